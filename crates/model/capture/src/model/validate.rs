@@ -1,0 +1,45 @@
+//! The rules that let readers index a frame's tables without checking.
+
+use std::collections::HashSet;
+
+use super::Frame;
+
+impl Frame {
+    /// Checks that ids are unique and that every position lies inside its table.
+    pub fn validate(&self) -> Result<(), String> {
+        unique("draw", self.draws.iter().map(|draw| draw.api_id()))?;
+        unique("pipeline", self.pipelines.iter().map(|pipeline| pipeline.id))?;
+        unique("shader", self.shaders.iter().map(|shader| shader.id))?;
+        unique("image", self.images.iter().map(|image| image.id))?;
+        unique("buffer", self.buffers.iter().map(|buffer| buffer.id))?;
+        if let Some((position, pass)) = (0..).zip(&self.passes).find(|(at, pass)| pass.id != *at) {
+            return Err(format!("pass {} stands at position {position}", pass.id));
+        }
+        for draw in &self.draws {
+            let in_draw = |cause| format!("draw {}: {cause}", draw.api_id());
+            within("pass", draw.pass_id, self.passes.len()).map_err(in_draw)?;
+            within("state", draw.state, self.states.len()).map_err(in_draw)?;
+            within("mesh", draw.mesh, self.meshes.len()).map_err(in_draw)?;
+            within("texture", draw.textures.iter().copied(), self.textures.len())
+                .map_err(in_draw)?;
+            let layouts = draw.uniforms.iter().map(|uniforms| uniforms.layout);
+            within("uniform layout", layouts, self.uniform_layouts.len()).map_err(in_draw)?;
+            if !draw.counters.is_empty() && draw.counters.len() != self.counters.len() {
+                let (values, counters) = (draw.counters.len(), self.counters.len());
+                return Err(in_draw(format!("{values} values for {counters} counters")));
+            }
+        }
+        let passes = self.experiments.iter().map(|experiment| experiment.pass_id);
+        within("pass", passes, self.passes.len()).map_err(|cause| format!("an experiment: {cause}"))
+    }
+}
+
+fn unique(kind: &str, mut ids: impl Iterator<Item = u64>) -> Result<(), String> {
+    let mut seen = HashSet::new();
+    ids.find(|id| !seen.insert(*id)).map_or(Ok(()), |id| Err(format!("{kind} {id} appears twice")))
+}
+
+fn within(kind: &str, positions: impl IntoIterator<Item = u32>, len: usize) -> Result<(), String> {
+    let outside = positions.into_iter().find(|position| *position as usize >= len);
+    outside.map_or(Ok(()), |position| Err(format!("there is no {kind} {position}")))
+}
