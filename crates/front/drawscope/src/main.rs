@@ -1,0 +1,46 @@
+//! The `drawscope` command: arguments and printing. The work is `drawscope-service`'s.
+
+mod commands;
+mod context;
+mod terminal;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::context::Context;
+
+/// Finds the draws that make a GPU frame slow, and measures what a fix would save.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    /// The folder that holds the snapshots [default: $DRAWSCOPE_PROJECT_DIR, $PYSDP_PROJECT_DIR,
+    /// or "drawscope" in your data folder]
+    #[arg(long, global = true, value_name = "DIR", display_order = 900)]
+    project_dir: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 901)]
+    json: bool,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+/// How a command ended. An error ends it as `Failed` too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    Fine = 0,
+    /// It could not do the whole job, or could not tell, and has said why.
+    Failed = 2,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let context = Context::new(cli.project_dir, cli.json);
+    let status = cli.command.run(&context).unwrap_or_else(|error| {
+        context.error(&format!("{error:#}"));
+        Status::Failed
+    });
+    context.end_progress();
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,44 @@
+//! The typed operations that every front end offers.
+//!
+//! Each file adds one operation to [`Service`], with its request and its serialisable result. A
+//! result's JSON is what `--json` prints, so a field may be added but never renamed or removed.
+//! Nothing here knows of a terminal or of HTTP.
+
+pub mod add;
+mod error;
+pub mod list;
+mod progress;
+pub mod snapshot;
+
+use std::path::Path;
+
+use drawscope_store::Store;
+pub use drawscope_store::{SnapshotId, Staging};
+pub use error::{Error, Result};
+pub use progress::{Progress, Update};
+
+pub struct Service {
+    store: Store,
+    layers: Layers,
+}
+
+/// The libraries that are loaded into apps. Only the binary holds their bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Layers {
+    pub vulkan: &'static [u8],
+}
+
+impl Service {
+    /// Opens the project folder, making it if need be.
+    pub fn open(project_dir: &Path, layers: Layers, _progress: Progress) -> Result<Self> {
+        Ok(Self { store: Store::open(project_dir)?, layers })
+    }
+
+    pub fn project_dir(&self) -> &Path {
+        self.store.folder().root()
+    }
+
+    pub fn layers(&self) -> Layers {
+        self.layers
+    }
+}

@@ -1,0 +1,123 @@
+//! What is needed, how to tell that it is there, and which package holds it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::process::is_on_path;
+
+pub struct Need {
+    pub name: &'static str,
+    sign: Sign,
+    pub apt: &'static str,
+    pub dnf: &'static str,
+    pub pacman: &'static str,
+}
+
+enum Sign {
+    Programs(&'static [&'static str]),
+    Library(&'static str),
+    /// A folder of Vulkan manifests, and how the file's name begins.
+    Manifest(&'static str, &'static str),
+}
+
+pub fn needed_to_run() -> Vec<&'static Need> {
+    let mut needs = vec![&COMPILER, &LOADER];
+    if !has_gpu_with_driver() {
+        needs.push(&LAVAPIPE);
+    }
+    needs
+}
+
+/// Tests draw on lavapipe even beside a GPU, so that their results are the same everywhere.
+pub fn needed_to_test() -> Vec<&'static Need> {
+    vec![&COMPILER, &LOADER, &LAVAPIPE, &VALIDATION, &GLSLANG, &SPIRV_TOOLS, &XVFB, &VULKAN_TOOLS]
+}
+
+const COMPILER: Need = Need {
+    name: "a C++ compiler",
+    sign: Sign::Programs(&["c++"]),
+    apt: "g++",
+    dnf: "gcc-c++",
+    pacman: "gcc",
+};
+const LOADER: Need = Need {
+    name: "the Vulkan loader",
+    sign: Sign::Library("libvulkan.so.1"),
+    apt: "libvulkan1",
+    dnf: "vulkan-loader",
+    pacman: "vulkan-icd-loader",
+};
+const LAVAPIPE: Need = Need {
+    name: "the lavapipe driver",
+    sign: Sign::Manifest("icd.d", "lvp_icd"),
+    apt: "mesa-vulkan-drivers",
+    dnf: "mesa-vulkan-drivers",
+    pacman: "vulkan-swrast",
+};
+const VALIDATION: Need = Need {
+    name: "the Khronos validation layer",
+    sign: Sign::Manifest("explicit_layer.d", "VkLayer_khronos_validation"),
+    apt: "vulkan-validationlayers",
+    dnf: "vulkan-validation-layers",
+    pacman: "vulkan-validation-layers",
+};
+const GLSLANG: Need = Need {
+    name: "glslang",
+    sign: Sign::Programs(&["glslangValidator"]),
+    apt: "glslang-tools",
+    dnf: "glslang",
+    pacman: "glslang",
+};
+const SPIRV_TOOLS: Need = Need {
+    name: "SPIR-V Tools",
+    sign: Sign::Programs(&["spirv-val", "spirv-as", "spirv-dis"]),
+    apt: "spirv-tools",
+    dnf: "spirv-tools",
+    pacman: "spirv-tools",
+};
+const XVFB: Need = Need {
+    name: "Xvfb",
+    sign: Sign::Programs(&["xvfb-run", "xauth"]),
+    apt: "xvfb xauth",
+    dnf: "xorg-x11-server-Xvfb xorg-x11-xauth",
+    pacman: "xorg-server-xvfb xorg-xauth",
+};
+const VULKAN_TOOLS: Need = Need {
+    name: "vkcube",
+    sign: Sign::Programs(&["vkcube"]),
+    apt: "vulkan-tools",
+    dnf: "vulkan-tools",
+    pacman: "vulkan-tools",
+};
+
+impl Need {
+    pub fn is_met(&self) -> bool {
+        match self.sign {
+            Sign::Programs(programs) => programs.iter().all(|program| is_on_path(program)),
+            Sign::Library(file) => Command::new("/sbin/ldconfig")
+                .arg("-p")
+                .output()
+                .is_ok_and(|known| String::from_utf8_lossy(&known.stdout).contains(file)),
+            Sign::Manifest(folder, start) => {
+                manifests(folder).iter().any(|file| file.starts_with(start))
+            }
+        }
+    }
+}
+
+fn has_gpu_with_driver() -> bool {
+    let has_gpu = file_names(Path::new("/dev/dri")).any(|node| node.starts_with("renderD"))
+        || ["/dev/nvidiactl", "/dev/kgsl-3d0"].iter().any(|node| Path::new(node).exists());
+    has_gpu && !manifests("icd.d").is_empty()
+}
+
+fn manifests(folder: &str) -> Vec<String> {
+    let roots = ["/usr/share/vulkan", "/usr/local/share/vulkan", "/etc/vulkan"];
+    roots.iter().flat_map(|root| file_names(&Path::new(root).join(folder))).collect()
+}
+
+fn file_names(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_string_lossy().into_owned())
+}
