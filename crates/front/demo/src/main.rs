@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    drawscope_demo::main(std::env::args_os())
+}
