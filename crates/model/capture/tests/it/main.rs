@@ -1,0 +1,3 @@
+#![cfg(feature = "file")]
+
+mod file;
