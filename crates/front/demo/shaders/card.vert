@@ -1,0 +1,11 @@
+#version 450
+#extension GL_GOOGLE_include_directive : require
+#include "object.glsl"
+#include "quad.glsl"
+
+layout(location = 0) out vec2 outCorner;
+
+void main() {
+    outCorner = quadCorner(gl_VertexIndex);
+    gl_Position = object.model * vec4(outCorner, 0.0, 1.0);
+}
