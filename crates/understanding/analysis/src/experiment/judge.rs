@@ -1,0 +1,178 @@
+//! Decides which parts of a measured cost are problems.
+//!
+//! Every frame has a costliest draw. A part is a finding only when it is beyond the noise, a
+//! material share of the frame, and abnormal for what the draw puts on the screen.
+
+use drawscope_capture::{BlobSource, Draw, Estimate, Method, Stage};
+
+use super::estimate::{is_beyond_noise, minus, scaled};
+use super::{CostSplit, coverage};
+use crate::finding::{Candidate, Context, Evidence, Fact, Rule};
+use crate::view::{FrameView, rasterizes};
+use crate::work::Yardstick;
+
+pub struct Judge<'a> {
+    context: Context<'a>,
+    blobs: &'a dyn BlobSource,
+    yardstick: Yardstick,
+}
+
+/// The draws on trial.
+struct Case<'a> {
+    split: &'a CostSplit,
+    draws: Vec<usize>,
+    first: &'a Draw,
+    fragments: Option<f64>,
+    /// The time of an ordinary fragment.
+    ordinary_ns: Option<f64>,
+}
+
+impl Case<'_> {
+    /// A time for each of `count` things, in ordinary fragments.
+    fn ratio(&self, ns: f64, count: Option<f64>) -> Option<f64> {
+        Some(ns / count.filter(|count| *count > 0.0)? / self.ordinary_ns?)
+    }
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(context: Context<'a>, blobs: &'a dyn BlobSource) -> Self {
+        // An estimated time is a share of its group's, which is all that the yardstick needs.
+        let cost =
+            |draw: &Draw| draw.time.ns().filter(|_| draw.time.method != Some(Method::Imported));
+        Self { context, blobs, yardstick: Yardstick::new(context.view, cost) }
+    }
+
+    pub fn findings(&self, split: &CostSplit) -> Result<Vec<Candidate>, String> {
+        let view = self.context.view;
+        let draws = view.indices_of(&split.api_ids);
+        let Some(first) = draws.first().map(|&index| view.draw(index)) else {
+            return Ok(Vec::new());
+        };
+        let fragments = view.total(&draws, FrameView::fragments);
+        let case =
+            Case { split, draws, first, fragments, ordinary_ns: self.yardstick.beside(first) };
+        if !rasterizes(first) {
+            return Ok(self.dispatch(&case).into_iter().collect());
+        }
+        let mut found: Vec<_> = self.shader(&case).into_iter().chain(self.texture(&case)).collect();
+        found.extend(self.overdraw(&case, &found)?);
+        found.extend(self.geometry(&case));
+        Ok(found)
+    }
+
+    fn material(&self, part: Option<Estimate>) -> Option<Estimate> {
+        let least = self.context.limits.experiments.min_saving_share;
+        let is_material = |part: &Estimate| self.context.view.share_of_ns(part.ns) >= Some(least);
+        part.filter(is_beyond_noise).filter(is_material)
+    }
+
+    fn finding(&self, case: &Case<'_>, rule: Rule, saving: Estimate) -> Candidate {
+        let view = self.context.view;
+        Candidate::of_draws(view, rule, Evidence::Experiment, &case.draws)
+            .saving(view, Some(saving))
+    }
+
+    fn shader(&self, case: &Case<'_>) -> Option<Candidate> {
+        let limits = &self.context.limits.experiments;
+        let shading = self.material(case.split.shader)?;
+        let ratio = case.ratio(shading.ns, case.fragments);
+        // The most that fill can be: noise must not make it look cheap.
+        let fill =
+            case.split.fill.filter(|_| !case.split.uncovers_others).and_then(|it| it.interval);
+        let over_fill =
+            fill.filter(|fill| fill.high_ns > 0.0).map(|fill| shading.ns / fill.high_ns);
+        let code = self.context.view.shader_statistics(case.first, Stage::Fragment);
+        let signs = [
+            ratio
+                .filter(|it| *it >= limits.shader_cost_ratio)
+                .map(|ratio| Fact::FragmentCost { ratio }),
+            over_fill
+                .filter(|it| *it >= limits.shader_fill_ratio)
+                .map(|ratio| Fact::FillCost { ratio }),
+            code.filter(|code| f64::from(code.instructions) >= limits.shader_instructions)
+                .map(|code| Fact::Instructions { count: code.instructions }),
+        ];
+        signs.iter().flatten().next()?;
+        let finding = self.finding(case, Rule::CostlyShader, shading);
+        let unsplit = case.split.texture.is_none().then_some(Fact::IncludesTextures);
+        Some(
+            finding
+                .with([Fact::ShadingTime { ns: shading.ns }])
+                .with(signs.into_iter().flatten())
+                .with(unsplit),
+        )
+    }
+
+    fn texture(&self, case: &Case<'_>) -> Option<Candidate> {
+        let limits = &self.context.limits.experiments;
+        let traffic = self.material(case.split.texture)?;
+        let whole = case.split.per_pixel.or(case.split.total);
+        let is_main_cost = whole.is_none_or(|whole| traffic.ns >= whole.ns * limits.texture_share);
+        let ratio = case.ratio(traffic.ns, case.fragments);
+        (is_main_cost && ratio.is_none_or(|ratio| ratio >= limits.texture_cost_ratio)).then(|| {
+            self.finding(case, Rule::TextureTraffic, traffic)
+                .with([Fact::TextureTime { ns: traffic.ns }])
+                .with(ratio.map(|ratio| Fact::FragmentCost { ratio }))
+        })
+    }
+
+    /// Every layer pays for shading as well as for fill, so fewer layers save both, less what
+    /// `others` already claim. One layer has to stay.
+    fn overdraw(&self, case: &Case<'_>, others: &[Candidate]) -> Result<Option<Candidate>, String> {
+        let claimed = others.iter().filter_map(|finding| finding.saving);
+        let unclaimed = case.split.per_pixel.map(|all| claimed.fold(all, minus));
+        let Some((all, unclaimed)) = case.split.per_pixel.zip(self.material(unclaimed)) else {
+            return Ok(None);
+        };
+        let layers = coverage::layers(self.context.view, &case.draws, self.blobs)?;
+        let least = self.context.limits.experiments.layers;
+        Ok(layers.filter(|(layers, _)| *layers >= least).and_then(|(layers, fact)| {
+            let saving = self.material(Some(scaled(unclaimed, 1.0 - 1.0 / layers)))?;
+            let finding = self.finding(case, Rule::Overdraw, saving);
+            let caveat = case.split.uncovers_others.then_some(Fact::UncoversOthers);
+            Some(finding.with([fact, Fact::PixelTime { ns: all.ns }]).with(caveat))
+        }))
+    }
+
+    fn geometry(&self, case: &Case<'_>) -> Option<Candidate> {
+        let Context { view, limits, .. } = self.context;
+        let geometry = self.material(case.split.geometry)?;
+
+        let vertices = view.total(&case.draws, FrameView::vertices);
+        let count = case.draws.len() as f64;
+        let vertices_each = vertices.map(|vertices| vertices / count);
+        let size = view
+            .total(&case.draws, FrameView::pixels)
+            .zip(view.total(&case.draws, FrameView::triangles));
+        let is_tiny = vertices_each.is_some_and(|each| each <= limits.advice.tiny_draw_vertices);
+        let (rule, sign) = if is_tiny {
+            // So few vertices cost nothing: the time is the fixed price of each draw.
+            let draws = (count >= limits.advice.batch_draws).then_some(count as u32)?;
+            (Rule::TinyDraws, Fact::SmallDraws { draws, vertices_each: vertices_each? })
+        } else if let Some((pixels, count)) =
+            size.filter(|(pixels, count)| *pixels < count * limits.experiments.pixels_per_triangle)
+        {
+            (Rule::DenseGeometry, Fact::Triangles { count, pixels_each: pixels / count })
+        } else {
+            let ratio = case.ratio(geometry.ns, vertices);
+            let ratio = ratio.filter(|ratio| *ratio >= limits.experiments.vertex_cost_ratio)?;
+            (Rule::CostlyVertexShader, Fact::VertexCost { ratio })
+        };
+        Some(
+            self.finding(case, rule, geometry).with([Fact::GeometryTime { ns: geometry.ns }, sign]),
+        )
+    }
+
+    /// Nothing splits a dispatch, so its time is a bound on the saving and is not given as one.
+    fn dispatch(&self, case: &Case<'_>) -> Option<Candidate> {
+        let Context { view, limits, .. } = self.context;
+        let total = self.material(case.split.total)?;
+        let invocations =
+            view.total(&case.draws, |_, draw| Some(draw.work.compute_invocations? as f64));
+        let ratio = case.ratio(total.ns, invocations);
+        let ratio = ratio.filter(|ratio| *ratio >= limits.experiments.vertex_cost_ratio)?;
+        let finding =
+            Candidate::of_draws(view, Rule::CostlyDispatch, Evidence::Heuristic, &case.draws);
+        Some(finding.with([Fact::InvocationCost { ratio }]))
+    }
+}

@@ -1,0 +1,136 @@
+//! The observations behind a finding, as data, so that any language can put them into words.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "fact", rename_all = "snake_case")]
+pub enum Fact {
+    /// The part of the frame that the draws or the pass take.
+    CostShare {
+        share: f64,
+    },
+    /// What the pass gained with a flat shader, beyond what it gained with one texel.
+    ShadingTime {
+        ns: f64,
+    },
+    /// Textures could not be taken away by themselves, so the shading time includes them.
+    IncludesTextures,
+    TextureTime {
+        ns: f64,
+    },
+    /// What the draws cost with no pixels.
+    GeometryTime {
+        ns: f64,
+    },
+    /// All that the draws cost per pixel.
+    PixelTime {
+        ns: f64,
+    },
+    /// Against the whole cost of an ordinary fragment in the frame.
+    FragmentCost {
+        ratio: f64,
+    },
+    VertexCost {
+        ratio: f64,
+    },
+    InvocationCost {
+        ratio: f64,
+    },
+    /// Shading against filling the same pixels with one colour.
+    FillCost {
+        ratio: f64,
+    },
+    Instructions {
+        count: u32,
+    },
+    Triangles {
+        count: f64,
+        pixels_each: f64,
+    },
+    /// Against the median draw of the pass.
+    Vertices {
+        count: f64,
+        ratio: f64,
+    },
+    /// On each pixel that the draws cover.
+    Layers {
+        layers: f64,
+    },
+    /// On each pixel of the whole target.
+    TargetLayers {
+        layers: f64,
+    },
+    /// The experiment uncovered other draws, whose extra cost hides some of the saving.
+    UncoversOthers,
+    /// Draws of the same pipeline that have findings of their own are left out.
+    RestOfGroup,
+    Replacement {
+        file: String,
+    },
+    ImageDifference {
+        changed_share: f64,
+        max_difference: f64,
+    },
+    /// A hardware counter, under its name in the capture.
+    Counter {
+        name: String,
+        value: f64,
+    },
+    /// Spent on arithmetic for each fragment or vertex.
+    ClocksEach {
+        clocks: f64,
+    },
+    BytesPerFragment {
+        bytes: f64,
+    },
+    Preemptions {
+        count: f64,
+    },
+    /// An image: a texture or an attachment.
+    Image {
+        id: Option<u64>,
+        name: Option<String>,
+        format: String,
+        width: u32,
+        height: u32,
+    },
+    /// Moved between tile memory and main memory in each frame.
+    Traffic {
+        bytes: f64,
+    },
+    /// The measured time of the pass's loads, clears and stores, which bounds the saving.
+    PassOverhead {
+        ns: f64,
+    },
+    LoadsOverwritten,
+    LoadsUndefined,
+    LoadsCleared,
+    /// Nothing in this frame uses the result, though a later frame might.
+    NeverRead,
+    SameAttachments {
+        first_pass: u32,
+        passes: u32,
+    },
+    NoSamples {
+        draws: u32,
+    },
+    TextureBytes {
+        bytes: f64,
+    },
+    Minified {
+        texels_per_pixel: f64,
+    },
+    VertexBytes {
+        each: f64,
+        total: f64,
+    },
+    HalfPrecision {
+        share: f64,
+    },
+    Discards,
+    WritesDepth,
+    SmallDraws {
+        draws: u32,
+        vertices_each: f64,
+    },
+}

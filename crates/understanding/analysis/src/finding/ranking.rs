@@ -1,0 +1,110 @@
+//! Turns candidates into the ranked list.
+
+use rustc_hash::FxHashMap;
+
+use super::{Candidate, Cause, Context, Evidence, Fact, Finding, Rule, Subject, key};
+use crate::view::FrameView;
+use crate::{Language, Wording};
+
+/// Findings with a saving come first, by its size; then advice, by the cost that it concerns.
+pub fn rank(context: Context<'_>, candidates: Vec<Candidate>) -> Vec<Finding> {
+    let view = context.view;
+    let mut candidates = fold_advice_into_findings(candidates);
+    let order = |it: &Candidate| (it.saving_share.unwrap_or(-1.0), it.stake);
+    candidates.sort_by(|a, b| {
+        let (a, b) = (order(a), order(b));
+        b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
+    });
+    let mut counts: FxHashMap<Rule, f64> = FxHashMap::default();
+    candidates.retain(|candidate| {
+        candidate.evidence != Evidence::Heuristic || {
+            let count = counts.entry(candidate.rule).or_default();
+            *count += 1.0;
+            *count <= context.limits.advice.most_per_rule
+        }
+    });
+    let keys = key::assign(view, &candidates);
+    let ranked = candidates.into_iter().zip(keys).zip(1..);
+    ranked.map(|((candidate, key), rank)| finish(view, candidate, key, rank)).collect()
+}
+
+/// Advice on draws that already have a finding of the same cause explains that finding: an
+/// unmipped texture is why the texture experiment gained so much.
+fn fold_advice_into_findings(candidates: Vec<Candidate>) -> Vec<Candidate> {
+    let (advice, mut kept): (Vec<_>, Vec<_>) =
+        candidates.into_iter().partition(|candidate| candidate.evidence == Evidence::Heuristic);
+    let mut owners: FxHashMap<(Cause, usize), usize> = FxHashMap::default();
+    for (position, finding) in kept.iter().enumerate() {
+        owners.extend(finding.draws.iter().map(|&draw| ((finding.rule.cause(), draw), position)));
+    }
+    for advice in advice {
+        let cause = match advice.rule {
+            Rule::UncompressedTexture => Cause::Texture,
+            rule => rule.cause(),
+        };
+        let owner = |draw: &usize| owners.get(&(cause, *draw)).copied();
+        match advice.draws.iter().find_map(owner) {
+            Some(position) => absorb(&mut kept[position], advice),
+            None if advice.only_explains => {}
+            None => kept.push(advice),
+        }
+    }
+    kept
+}
+
+fn absorb(finding: &mut Candidate, advice: Candidate) {
+    // The facts that follow an image are about that image, so only one can be named.
+    if advice.image_id.is_none() || finding.image_id.is_some_and(|id| Some(id) != advice.image_id) {
+        return;
+    }
+    finding.image_id = advice.image_id;
+    for fact in advice.facts {
+        if !matches!(fact, Fact::CostShare { .. }) && !finding.facts.contains(&fact) {
+            finding.facts.push(fact);
+        }
+    }
+}
+
+fn finish(view: &FrameView<'_>, candidate: Candidate, key: String, rank: u32) -> Finding {
+    let cost = |index: &usize| view.costs.draws[*index].unwrap_or(f64::MIN);
+    let costliest = candidate.draws.iter().rev().max_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let mut finding = Finding {
+        rank,
+        key,
+        rule: candidate.rule,
+        cause: candidate.rule.cause(),
+        evidence: candidate.evidence,
+        api_id: costliest.map(|&index| view.draw(index).api_id()),
+        api_ids: candidate.draws.iter().map(|&index| view.draw(index).api_id()).collect(),
+        pass_id: candidate.pass_id,
+        image_id: candidate.image_id,
+        subject: subject(view, &candidate),
+        saving: candidate.saving,
+        saving_share: candidate.saving_share,
+        facts: candidate.facts,
+        text: Wording::default(),
+    };
+    finding.text = finding.wording(Language::English);
+    finding
+}
+
+fn subject(view: &FrameView<'_>, candidate: &Candidate) -> Subject {
+    let Some(&first) = candidate.draws.first() else {
+        let pass = candidate.pass_id.map(|id| &view.frame.passes[id as usize]);
+        return Subject {
+            name: pass.and_then(|pass| pass.markers.last().or(pass.name.as_ref())).cloned(),
+            call: pass.and_then(|pass| pass.begin.as_ref()).map(|call| call.name.clone()),
+        };
+    };
+    let draw = view.draw(first);
+    let markers = key::shared_markers(view, &candidate.draws);
+    let pass_markers = view.pass(draw).map_or(0, |pass| pass.markers.len());
+    let own_marker = markers.get(pass_markers..).and_then(<[String]>::last);
+    let is_one_pipeline =
+        candidate.draws.iter().all(|&index| view.draw(index).pipeline_id == draw.pipeline_id);
+    let pipeline = view.pipeline(draw).filter(|_| is_one_pipeline).and_then(|it| it.name.as_ref());
+    Subject {
+        name: own_marker.or(pipeline).or(markers.last()).cloned(),
+        call: Some(draw.call.name.clone()).filter(|name| !name.is_empty()),
+    }
+}

@@ -1,0 +1,102 @@
+//! The kinds of finding. Their names are stored and queried, so one may be added but not changed.
+
+use serde::{Deserialize, Serialize};
+
+macro_rules! named {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum $name {
+            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
+        }
+
+        impl $name {
+            pub const ALL: &[Self] = &[$(Self::$variant),+];
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)+
+                }
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.as_str())
+            }
+        }
+    };
+}
+
+named! {
+    Cause {
+        Shader = "shader",
+        Texture = "texture",
+        Geometry = "geometry",
+        Overdraw = "overdraw",
+        Bandwidth = "bandwidth",
+        Submission = "submission",
+        Preemption = "preemption",
+        /// Work whose result nobody sees.
+        UnusedWork = "unused_work",
+        Precision = "precision",
+        EarlyDepth = "early_depth",
+    }
+}
+
+named! {
+    /// From the strongest to the weakest.
+    Evidence {
+        Experiment = "experiment",
+        Counters = "counters",
+        Heuristic = "heuristic",
+    }
+}
+
+named! {
+    Rule {
+        CostlyShader = "costly_shader",
+        CostlyVertexShader = "costly_vertex_shader",
+        CostlyDispatch = "costly_dispatch",
+        StalledShader = "stalled_shader",
+        ReplacedShader = "replaced_shader",
+        TextureTraffic = "texture_traffic",
+        DenseGeometry = "dense_geometry",
+        Overdraw = "overdraw",
+        MemoryTraffic = "memory_traffic",
+        Preempted = "preempted",
+        NeedlessLoad = "needless_load",
+        NeedlessStore = "needless_store",
+        MergeablePasses = "mergeable_passes",
+        UnreadOutput = "unread_output",
+        NoPixels = "no_pixels",
+        UncompressedTexture = "uncompressed_texture",
+        UnmippedTexture = "unmipped_texture",
+        SubPixelTriangles = "sub_pixel_triangles",
+        FatVertices = "fat_vertices",
+        FullPrecision = "full_precision",
+        LateDepth = "late_depth",
+        TinyDraws = "tiny_draws",
+    }
+}
+
+impl Rule {
+    pub fn cause(self) -> Cause {
+        use Rule::*;
+        match self {
+            CostlyShader | CostlyVertexShader | CostlyDispatch | StalledShader | ReplacedShader => {
+                Cause::Shader
+            }
+            TextureTraffic | UnmippedTexture => Cause::Texture,
+            DenseGeometry | SubPixelTriangles => Cause::Geometry,
+            Overdraw => Cause::Overdraw,
+            MemoryTraffic | NeedlessLoad | NeedlessStore | MergeablePasses
+            | UncompressedTexture | FatVertices => Cause::Bandwidth,
+            Preempted => Cause::Preemption,
+            UnreadOutput | NoPixels => Cause::UnusedWork,
+            FullPrecision => Cause::Precision,
+            LateDepth => Cause::EarlyDepth,
+            TinyDraws => Cause::Submission,
+        }
+    }
+}
