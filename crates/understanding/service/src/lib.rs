@@ -6,6 +6,7 @@
 
 pub mod add;
 mod error;
+pub mod import;
 pub mod list;
 mod progress;
 pub mod snapshot;
