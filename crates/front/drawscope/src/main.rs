@@ -2,6 +2,7 @@
 
 mod commands;
 mod context;
+mod hidden;
 mod terminal;
 
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ struct Cli {
 }
 
 /// How a command ended. An error ends it as `Failed` too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Fine = 0,
     /// It could not do the whole job, or could not tell, and has said why.
@@ -35,6 +36,9 @@ pub enum Status {
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = hidden::run() {
+        return status;
+    }
     let cli = Cli::parse();
     let context = Context::new(cli.project_dir, cli.json);
     let status = cli.command.run(&context).unwrap_or_else(|error| {

@@ -1,14 +1,16 @@
 //! Adds a finished capture file to the project: stores it and analyses it.
 
-use std::fs;
+use std::fs::File;
+use std::io;
 use std::path::Path;
 
 use anyhow::Context;
 use drawscope_capture::{CaptureReader, Frame};
-pub use drawscope_store::Change;
+use drawscope_store::NewCapture;
+pub use drawscope_store::{Change, FailedStage};
 use serde::Serialize;
 
-use crate::{Progress, Result, Service, SnapshotId, Staging, Update};
+use crate::{Error, Progress, Result, Service, SnapshotId, Staging, Update};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Added {
@@ -22,13 +24,6 @@ pub struct Added {
     pub failed_stages: Vec<FailedStage>,
 }
 
-/// A stage of the analysis that gave no result.
-#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
-pub struct FailedStage {
-    pub stage: String,
-    pub error: String,
-}
-
 impl Service {
     /// A scratch folder to write capture files in, for [`add_staged`](Self::add_staged).
     pub fn staging(&self) -> Result<Staging> {
@@ -40,23 +35,61 @@ impl Service {
         let frame = CaptureReader::open(file)?.frame()?;
         let staging = self.staging()?;
         let copy = staging.path().join("copy");
-        fs::copy(file, &copy).with_context(|| format!("cannot copy {}", file.display()))?;
+        let copied =
+            File::open(file).and_then(|mut from| io::copy(&mut from, &mut File::create(&copy)?));
+        copied.with_context(|| format!("cannot copy {} into the project", file.display()))?;
         self.add_staged(&copy, &frame, progress)
     }
 
     /// Moves a capture file out of a [`staging`](Self::staging) folder into the project. `frame`
     /// is the one that was written to it, which saves reading it back.
     pub fn add_staged(&self, file: &Path, frame: &Frame, progress: Progress) -> Result<Added> {
-        let hash = CaptureReader::open(file)?.content_hash().to_owned();
-        progress(Update::Stage("Storing"));
-        let (snapshot_id, change) = self.store.add(file, &hash, frame)?;
+        frame.validate().map_err(Error::Invalid)?;
+        let capture = CaptureReader::open(file)?;
+        // Windows flushes only a file that is open for writing; Unix, also a read-only one.
+        let opened = File::options().read(true).write(cfg!(windows)).open(file);
+        opened
+            .and_then(|it| it.sync_all())
+            .with_context(|| format!("cannot write {}", file.display()))?;
+
+        progress(Update::Stage("Storing and analysing"));
+        let new = NewCapture { file, content_hash: capture.content_hash(), frame };
+        let (snapshot_id, change) =
+            self.store.add(new, |corrections| self.run_analysis(frame, &capture, corrections))?;
         Ok(Added {
             snapshot_id,
             name: frame.source.name.clone(),
             change,
             draw_count: frame.draws.len(),
             partial: frame.partial.clone(),
-            failed_stages: Vec::new(),
+            failed_stages: self.store.reader(snapshot_id)?.summary().failed_stages.clone(),
         })
+    }
+
+    /// Indexes the capture files that the database lacks: all of them if it was lost, one that a
+    /// kill cut off from its rows, or one that a user put there.
+    pub(crate) fn catch_up(&self, progress: Progress) -> Result<()> {
+        self.store.catch_up(|file, done, total| {
+            let frame = self.unknown_frame(file).unwrap_or_else(|error| {
+                progress(Update::Note(&format!("warning: not indexed: {error}")));
+                None
+            });
+            let Some(frame) = frame else { return Ok(()) };
+            progress(Update::Advance { stage: "Indexing capture files", done, total });
+            match self.add_staged(file, &frame, &|_| {}) {
+                Err(error) if file.exists() => Err(error),
+                _ => Ok(()),
+            }
+        })
+    }
+
+    /// Absent if the project has this capture, or another process has just dealt with the file.
+    fn unknown_frame(&self, file: &Path) -> Result<Option<Frame>> {
+        let capture = match CaptureReader::open(file) {
+            Err(_) if !file.exists() => return Ok(None),
+            opened => opened?,
+        };
+        let is_known = self.store.by_hash(capture.content_hash())?.is_some();
+        Ok(if is_known { None } else { Some(capture.frame()?) })
     }
 }

@@ -1,5 +1,7 @@
 //! Why an operation failed, sorted by whose move it is.
 
+use std::path::Path;
+
 use drawscope_capture::CaptureError;
 use drawscope_store::StoreError;
 
@@ -18,9 +20,22 @@ pub enum Error {
     Failed(#[from] anyhow::Error),
 }
 
+impl Error {
+    pub(crate) fn outside_project(file: &Path) -> Self {
+        Self::NotFound(format!(
+            "{} is a capture file that the project does not hold",
+            file.display()
+        ))
+    }
+}
+
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
-        Self::Failed(error.into())
+        match error {
+            StoreError::Gone(_) => Self::NotFound(error.to_string()),
+            StoreError::Query(cause) => Self::Invalid(cause),
+            _ => Self::Failed(error.into()),
+        }
     }
 }
 

@@ -5,11 +5,17 @@
 //! Nothing here knows of a terminal or of HTTP.
 
 pub mod add;
+pub mod analyze;
+mod delete;
+pub mod doctor;
 mod error;
 pub mod import;
+pub mod label;
 pub mod list;
 mod progress;
+pub mod query;
 pub mod snapshot;
+pub mod top;
 
 use std::path::Path;
 
@@ -30,9 +36,11 @@ pub struct Layers {
 }
 
 impl Service {
-    /// Opens the project folder, making it if need be.
-    pub fn open(project_dir: &Path, layers: Layers, _progress: Progress) -> Result<Self> {
-        Ok(Self { store: Store::open(project_dir)?, layers })
+    /// Opens the project folder, making it if need be, and indexes capture files that are new to it.
+    pub fn open(project_dir: &Path, layers: Layers, progress: Progress) -> Result<Self> {
+        let service = Self { store: Store::open(project_dir)?, layers };
+        service.catch_up(progress)?;
+        Ok(service)
     }
 
     pub fn project_dir(&self) -> &Path {

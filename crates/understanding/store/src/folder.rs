@@ -1,19 +1,31 @@
-//! Where things lie in a project folder.
+//! Where things lie in a project folder, and the locks that processes share it by.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use drawscope_capture::FILE_EXTENSION;
 use tempfile::TempDir;
 
-use crate::{Result, StoreError};
+use crate::{Result, SnapshotId, StoreError};
+
+pub const DATABASE: &str = "drawscope.db";
+const CAPTURES: &str = "captures";
+const SCRATCH: &str = ".scratch";
+/// Held shared by everyone with a scratch folder.
+const SCRATCH_LOCK: &str = ".scratch.lock";
+/// Held while the database is made, migrated or brought in line with the capture files.
+const UPKEEP_LOCK: &str = ".upkeep.lock";
 
 pub struct Folder {
     root: PathBuf,
+    is_writable: bool,
 }
 
 /// A scratch folder on the project's own disk. It goes, with all that is left in it, when dropped.
 pub struct Staging {
     folder: TempDir,
+    _in_use: File,
 }
 
 impl Staging {
@@ -23,25 +35,99 @@ impl Staging {
 }
 
 impl Folder {
-    pub(crate) fn create(root: &Path) -> Result<Self> {
+    pub(crate) fn open(root: &Path) -> Result<Self> {
         let root = std::path::absolute(root).map_err(StoreError::io(root))?;
-        fs::create_dir_all(root.join("captures")).map_err(StoreError::io(&root))?;
-        Ok(Self { root })
+        if root.is_file() {
+            return Err(StoreError::io(&root)(io::ErrorKind::NotADirectory.into()));
+        }
+        let made = fs::create_dir_all(root.join(CAPTURES));
+        let writable = made.and_then(|()| lock_file(&root.join(UPKEEP_LOCK)));
+        let folder = Self { is_writable: writable.is_ok(), root };
+        match writable {
+            Ok(_) => folder.sweep_scratch(),
+            Err(_) if folder.database().exists() => {}
+            Err(cause) => return Err(StoreError::Io { path: folder.root, cause }),
+        }
+        Ok(folder)
     }
 
     pub fn root(&self) -> &Path {
         &self.root
     }
 
-    pub fn database(&self) -> PathBuf {
-        self.root.join("drawscope.db")
+    pub fn is_writable(&self) -> bool {
+        self.is_writable
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.root.join(DATABASE)
     }
 
     pub fn capture(&self, file_name: &str) -> PathBuf {
-        self.root.join("captures").join(file_name)
+        self.root.join(CAPTURES).join(file_name)
     }
 
     pub fn staging(&self) -> Result<Staging> {
-        Ok(Staging { folder: TempDir::new_in(&self.root).map_err(StoreError::io(&self.root))? })
+        let make = || {
+            let lock = lock_file(&self.root.join(SCRATCH_LOCK))?;
+            lock.lock_shared()?;
+            fs::create_dir_all(self.root.join(SCRATCH))?;
+            Ok(Staging { folder: TempDir::new_in(self.root.join(SCRATCH))?, _in_use: lock })
+        };
+        make().map_err(StoreError::io(&self.root))
     }
+
+    /// Waits for other processes' upkeep, and keeps them out until the file is dropped.
+    pub(crate) fn lock_for_upkeep(&self) -> Result<File> {
+        let path = self.root.join(UPKEEP_LOCK);
+        let locked = lock_file(&path).and_then(|file| file.lock().map(|()| file));
+        locked.map_err(StoreError::io(&path))
+    }
+
+    pub(crate) fn capture_names(&self) -> Result<Vec<String>> {
+        let folder = self.root.join(CAPTURES);
+        let mut names = Vec::new();
+        for entry in fs::read_dir(&folder).map_err(StoreError::io(&folder))? {
+            let name = entry.map_err(StoreError::io(&folder))?.file_name();
+            if Path::new(&name).extension().is_some_and(|it| it == FILE_EXTENSION) {
+                names.extend(name.into_string());
+            }
+        }
+        Ok(names)
+    }
+
+    /// Moves a file among the captures, so that it is still there after a power cut.
+    pub(crate) fn take_in(&self, file: &Path, file_name: &str) -> Result<()> {
+        fs::rename(file, self.capture(file_name)).map_err(StoreError::io(file))?;
+        if cfg!(unix) {
+            let folder = self.root.join(CAPTURES);
+            File::open(&folder).and_then(|it| it.sync_all()).map_err(StoreError::io(&folder))?;
+        }
+        Ok(())
+    }
+
+    /// Removes what killed processes left. If anyone is at work, or it fails, a later start will.
+    fn sweep_scratch(&self) {
+        if let Ok(lock) = lock_file(&self.root.join(SCRATCH_LOCK))
+            && lock.try_lock().is_ok()
+        {
+            let _ = fs::remove_dir_all(self.root.join(SCRATCH));
+        }
+    }
+}
+
+/// The id is in the name so that a rebuilt database can give it again.
+pub fn capture_name(id: SnapshotId, content_hash: &str) -> String {
+    format!("{id}-{content_hash}.{FILE_EXTENSION}")
+}
+
+pub fn id_in_capture_name(file_name: &str) -> Option<SnapshotId> {
+    let (id, rest) = file_name.split_once('-')?;
+    let hash = rest.strip_suffix(FILE_EXTENSION)?.strip_suffix('.')?;
+    drawscope_capture::BlobId::try_from(hash.to_owned()).ok()?;
+    id.parse::<u32>().ok().map(SnapshotId::from)
+}
+
+fn lock_file(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).truncate(false).open(path)
 }

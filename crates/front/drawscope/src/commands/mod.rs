@@ -1,7 +1,13 @@
 //! One module for each command, with its `Args` and its `run`.
 
+mod analyze;
+mod delete;
+mod doctor;
 mod import;
+mod label;
 mod list;
+mod query;
+mod top;
 
 use anyhow::Result;
 
@@ -13,6 +19,12 @@ use crate::context::Context;
 pub enum Command {
     Import(import::Args),
     List(list::Args),
+    Top(top::Args),
+    Query(query::Args),
+    Label(label::Args),
+    Analyze(analyze::Args),
+    Delete(delete::Args),
+    Doctor(doctor::Args),
 }
 
 impl Command {
@@ -20,6 +32,12 @@ impl Command {
         match self {
             Self::Import(args) => import::run(args, context),
             Self::List(args) => list::run(args, context),
+            Self::Top(args) => top::run(args, context),
+            Self::Query(args) => query::run(args, context),
+            Self::Label(args) => label::run(args, context),
+            Self::Analyze(args) => analyze::run(args, context),
+            Self::Delete(args) => delete::run(args, context),
+            Self::Doctor(args) => doctor::run(args, context),
         }
     }
 }

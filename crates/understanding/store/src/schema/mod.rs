@@ -1,0 +1,83 @@
+//! The tables, and the steps that bring an older database up to date.
+
+use std::path::Path;
+
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::{Result, StoreError};
+
+/// Step N takes a database from `user_version` N to N + 1. A released step is never edited.
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("v1_project.sql"),
+    include_str!("v1_frame.sql"),
+    include_str!("v1_resources.sql"),
+    include_str!("v1_counters.sql"),
+    include_str!("v1_analysis.sql"),
+)];
+
+pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
+
+/// Whether the database needs no migration. One from a newer release is an error.
+pub fn is_current(connection: &Connection, path: &Path) -> Result<bool> {
+    match version(connection)? {
+        version if version > SCHEMA_VERSION => {
+            Err(StoreError::TooNew { path: path.to_owned(), version })
+        }
+        version => Ok(version == SCHEMA_VERSION),
+    }
+}
+
+pub fn migrate(connection: &mut Connection) -> Result<()> {
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    apply(connection, MIGRATIONS)
+}
+
+/// Takes all the missing steps or none.
+fn apply(connection: &mut Connection, migrations: &[&str]) -> Result<()> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for (step, sql) in migrations.iter().enumerate().skip(version(&transaction)?) {
+        transaction.execute_batch(sql)?;
+        transaction.pragma_update(None, "user_version", step + 1)?;
+    }
+    Ok(transaction.commit()?)
+}
+
+fn version(connection: &Connection) -> Result<usize> {
+    Ok(connection.pragma_query_value(None, "user_version", |row| row.get(0))?)
+}
+
+/// The tables that have rows for each snapshot.
+pub fn snapshot_tables(connection: &Connection) -> Result<Vec<String>> {
+    let mut select = connection.prepare_cached(
+        "SELECT t.name FROM sqlite_schema AS t, pragma_table_info(t.name) AS c
+         WHERE t.type = 'table' AND c.name = 'snapshot_id'",
+    )?;
+    Ok(select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: &str = "CREATE TABLE a (x); INSERT INTO a VALUES (7)";
+    const SECOND: &str = "ALTER TABLE a ADD y DEFAULT 8";
+
+    #[test]
+    fn only_the_missing_steps_run() {
+        let mut connection = Connection::open_in_memory().unwrap();
+        apply(&mut connection, &[FIRST]).unwrap();
+        apply(&mut connection, &[FIRST, SECOND]).unwrap();
+        let row = connection.query_row("SELECT count(*), x, y FROM a", [], |row| row.try_into());
+        assert_eq!(row, Ok((1, 7, 8)));
+        assert_eq!(version(&connection).unwrap(), 2);
+    }
+
+    #[test]
+    fn a_failed_step_undoes_those_before_it() {
+        let mut connection = Connection::open_in_memory().unwrap();
+        apply(&mut connection, &[FIRST]).unwrap();
+        apply(&mut connection, &[FIRST, SECOND, "nonsense"]).unwrap_err();
+        assert_eq!(version(&connection).unwrap(), 1);
+        assert!(connection.prepare("SELECT y FROM a").is_err());
+    }
+}
