@@ -114,6 +114,26 @@ impl<'a> FrameView<'a> {
         }
     }
 
+    /// The debug labels that enclose all of these draws.
+    pub fn shared_markers(&self, draws: &[usize]) -> &'a [String] {
+        let paths = draws.iter().map(|&index| self.markers(self.draw(index)));
+        let shared = |a: &'a [String], b: &'a [String]| {
+            &a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]
+        };
+        paths.reduce(shared).unwrap_or_default()
+    }
+
+    /// The most particular name that the app has for all of these draws.
+    pub fn name_of(&self, draws: &[usize]) -> Option<&'a str> {
+        let first = self.draw(*draws.first()?);
+        let markers = self.shared_markers(draws);
+        let pass_markers = self.pass(first).map_or(0, |pass| pass.markers.len());
+        let own_marker = markers.get(pass_markers..).and_then(<[String]>::last);
+        let is_alike = draws.iter().all(|&at| self.draw(at).pipeline_id == first.pipeline_id);
+        let pipeline = self.pipeline(first).filter(|_| is_alike).and_then(|it| it.name.as_ref());
+        own_marker.or(pipeline).or(markers.last()).map(String::as_str)
+    }
+
     /// False only where the capture shows that no colour is written.
     pub fn writes_color(&self, draw: &Draw) -> bool {
         let has_target = self.pass(draw).is_none_or(|pass| {

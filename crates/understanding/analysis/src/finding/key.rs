@@ -28,15 +28,6 @@ pub fn assign(view: &FrameView<'_>, candidates: &[Candidate]) -> Vec<String> {
     keys
 }
 
-/// The debug labels that enclose all of these draws.
-pub fn shared_markers<'a>(view: &FrameView<'a>, draws: &[usize]) -> &'a [String] {
-    let paths = draws.iter().map(|&index| view.markers(view.draw(index)));
-    let shared = |a: &'a [String], b: &'a [String]| {
-        &a[..a.iter().zip(b).take_while(|(a, b)| a == b).count()]
-    };
-    paths.reduce(shared).unwrap_or_default()
-}
-
 fn key(view: &FrameView<'_>, candidate: &Candidate) -> String {
     let mut parts = Vec::new();
     let is_about_image = candidate.evidence == Evidence::Heuristic;
@@ -68,7 +59,7 @@ fn describe_pass(pass: &Pass, parts: &mut Vec<String>) {
 fn describe_draws(view: &FrameView<'_>, draws: &[usize], parts: &mut Vec<String>) {
     let Some(&first) = draws.first() else { return };
     let draw = view.draw(first);
-    let markers = shared_markers(view, draws);
+    let markers = view.shared_markers(draws);
     parts.extend(markers.iter().map(|marker| without_frame_number(marker)));
     let has_own_marker = markers.len() > view.pass(draw).map_or(0, |pass| pass.markers.len());
     match view.pipeline(draw).and_then(|pipeline| pipeline.name.clone()) {

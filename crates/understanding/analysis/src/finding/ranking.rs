@@ -97,14 +97,8 @@ fn subject(view: &FrameView<'_>, candidate: &Candidate) -> Subject {
         };
     };
     let draw = view.draw(first);
-    let markers = key::shared_markers(view, &candidate.draws);
-    let pass_markers = view.pass(draw).map_or(0, |pass| pass.markers.len());
-    let own_marker = markers.get(pass_markers..).and_then(<[String]>::last);
-    let is_one_pipeline =
-        candidate.draws.iter().all(|&index| view.draw(index).pipeline_id == draw.pipeline_id);
-    let pipeline = view.pipeline(draw).filter(|_| is_one_pipeline).and_then(|it| it.name.as_ref());
     Subject {
-        name: own_marker.or(pipeline).or(markers.last()).cloned(),
+        name: view.name_of(&candidate.draws).map(str::to_owned),
         call: Some(draw.call.name.clone()).filter(|name| !name.is_empty()),
     }
 }

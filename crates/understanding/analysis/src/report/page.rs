@@ -1,0 +1,140 @@
+//! Everything that the templates show, already worded and rounded.
+
+use base64::Engine;
+use drawscope_capture::{Estimate, Frame};
+use serde::Serialize;
+
+use super::charts::Timeline;
+use super::findings::{self, Card};
+use super::tables::{self, Correlation, DrawRow, Table};
+use super::words::Words;
+use super::{Picture, Pictures, Report, Shows};
+use crate::view::FrameView;
+use crate::wording::numbers::{bytes, count, number, time, time_unit};
+use crate::{Analysis, CostUnit, StageFailure, cost};
+
+#[derive(Serialize)]
+pub struct Page<'a> {
+    name: &'a str,
+    about: Vec<String>,
+    figures: Vec<Figure>,
+    screenshot: Option<Embedded>,
+    failures: &'a [StageFailure],
+    partial: Option<&'a str>,
+    is_software: bool,
+    /// The key of what to say when there are no findings.
+    nothing_found: &'static str,
+    findings: Vec<Card>,
+    timeline: Option<Timeline>,
+    tables: Vec<Table>,
+    costliest: Vec<DrawRow>,
+    correlations: Vec<Correlation>,
+    notes: Vec<&'a String>,
+    version: &'static str,
+    t: Words,
+}
+
+/// What every part of the page is made from.
+#[derive(Clone, Copy)]
+pub struct Sources<'a> {
+    pub view: &'a FrameView<'a>,
+    pub analysis: &'a Analysis,
+    pub words: &'a Words,
+}
+
+#[derive(Serialize)]
+struct Figure {
+    /// A key of the words.
+    label: &'static str,
+    value: Option<String>,
+    range: Option<String>,
+}
+
+#[derive(Serialize)]
+pub struct Embedded {
+    uri: String,
+    shows: Shows,
+}
+
+impl From<&Picture> for Embedded {
+    fn from(picture: &Picture) -> Self {
+        let data = base64::prelude::BASE64_STANDARD.encode(&picture.png);
+        Self { uri: format!("data:image/png;base64,{data}"), shows: picture.shows }
+    }
+}
+
+impl<'a> Page<'a> {
+    pub fn new(report: &Report<'a>, pictures: &'a Pictures) -> Self {
+        let Report { name, frame, analysis, language } = *report;
+        let (view, words) = (FrameView::new(frame), Words::new(language));
+        let sources = Sources { view: &view, analysis, words: &words };
+        let timeline = Timeline::new(sources);
+        Self {
+            name,
+            about: about(frame, &words),
+            figures: figures(sources),
+            screenshot: pictures.screenshot.as_ref().map(Embedded::from),
+            failures: &analysis.failures,
+            partial: frame.partial.as_deref(),
+            is_software: frame.source.device.is_software,
+            nothing_found: if !analysis.failures.is_empty() {
+                "no_findings_failed"
+            } else if analysis.splits.is_empty() && frame.counters.is_empty() {
+                "no_findings_unmeasured"
+            } else {
+                "no_findings"
+            },
+            findings: findings::cards(sources, language, pictures, timeline.as_ref()),
+            timeline,
+            tables: tables::breakdowns(sources),
+            costliest: tables::costliest(sources),
+            correlations: tables::correlations(sources),
+            notes: frame.notes.iter().chain(&pictures.problems).collect(),
+            version: env!("CARGO_PKG_VERSION"),
+            t: words,
+        }
+    }
+}
+
+fn about(frame: &Frame, words: &Words) -> Vec<String> {
+    let source = &frame.source;
+    let parts = [
+        source.app.clone(),
+        source.frame_number.map(|number| format!("{} {number}", words.term("object", "frame"))),
+        source.api.map(|api| api.to_string()),
+        source.device.model.clone(),
+        source.device.gpu.clone(),
+        source.captured_at.as_ref().map(|at| at.chars().take("2000-01-01".len()).collect()),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+fn figures(sources: Sources<'_>) -> Vec<Figure> {
+    let Sources { view, analysis, .. } = sources;
+    let frame = view.frame;
+    let figure = |label, value| Figure { label, value, range: None };
+    let headline = match (cost::frame_ns(frame), view.costs.unit) {
+        (None, Some(CostUnit::Clocks)) => figure("gpu_clocks", view.costs.frame.map(count)),
+        (ns, _) => Figure {
+            range: frame.time.estimate.and_then(range),
+            ..figure("gpu_time", ns.map(time))
+        },
+    };
+    let totals = analysis.statistics.as_ref().map(|it| it.frame.totals).unwrap_or_default();
+    let others = [
+        ("draws", Some(count(frame.draws.len() as f64))),
+        ("passes", Some(count(frame.passes.len() as f64))),
+        ("triangles", totals.triangles.map(count)),
+        ("fragments", totals.fragments.map(count)),
+        ("memory", cost::sum_known([totals.read_bytes, totals.write_bytes]).map(bytes)),
+    ];
+    let known = others.into_iter().filter(|(_, value)| value.is_some());
+    [headline].into_iter().chain(known.map(|(label, value)| figure(label, value))).collect()
+}
+
+/// The interval in the unit of the estimate: "1.20 – 1.34 ms".
+pub fn range(estimate: Estimate) -> Option<String> {
+    let (size, unit) = time_unit(estimate.ns);
+    let interval = estimate.interval?;
+    Some(format!("{} – {} {unit}", number(interval.low_ns / size), number(interval.high_ns / size)))
+}
