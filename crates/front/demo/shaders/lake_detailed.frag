@@ -18,5 +18,5 @@ void main() {
         heading = GOLDEN_TURN * heading;
         frequency *= growth;
     }
-    colour = shadeWater(slope * 0.075 * inversesqrt(object.params.x));
+    colour = shadeWater(slope * 0.05 * inversesqrt(object.params.x));
 }

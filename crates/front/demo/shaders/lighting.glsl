@@ -22,6 +22,6 @@ void light(vec3 position, vec3 normal, vec2 uv, vec3 colour, float glow) {
     outShadowPosition.z = min(outShadowPosition.z, 1.0);
     outAmbient = albedo * (ambient + glow * 9.0);
     outSunlit = albedo * SUNLIGHT * max(dot(normal, world.toLight.xyz), 0.0);
-    outHaze = mix(vec3(0.13, 0.14, 0.36), horizonColour(ray / range), 0.22) * haze;
+    outHaze = mix(vec3(0.08, 0.10, 0.32), horizonColour(ray / range), 0.16) * haze;
     gl_Position = world.viewProjection * vec4(position, 1.0);
 }

@@ -6,7 +6,7 @@
 
 layout(location = 0) out vec4 outColour;
 
-// params: layers, half the height of a layer on screen
+// params: layers, a layer's height as a share of the screen's
 // Each instance is a band across the screen, from far to near, that fades towards its edges.
 void main() {
     vec2 corner = quadCorner(gl_VertexIndex % 6);

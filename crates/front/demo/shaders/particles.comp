@@ -31,12 +31,12 @@ void main() {
         float age = fract(r.w + time * 0.9);
         vec3 place = fire + vec3(spread.x * 0.42 * (1.0 - age), age * (1.0 + r.y), spread.z * 0.42 * (1.0 - age));
         particle.placeAndSize = vec4(place, mix(0.42, 0.12, age));
-        particle.colour = vec4(mix(vec3(2.2, 0.7, 0.09), vec3(1.8, 0.2, 0.02), age), 0.75 - 0.45 * age);
+        particle.colour = vec4(mix(vec3(2.2, 0.55, 0.05), vec3(1.8, 0.2, 0.02), age), 0.42 - 0.2 * age);
     } else if (gl_WorkGroupID.x == 1) { // Embers
         float age = fract(r.w + time * 0.22);
         vec3 drift = spread * age * 1.1 + vec3(age * age + 0.2 * sin(age * 9.0 + r.y * 6.0), 0.8 + age * 4.2, 0.0);
         particle.placeAndSize = vec4(fire + drift, 0.035 + 0.03 * r.y);
-        particle.colour = vec4(9.0, 2.6, 0.4, 1.0 - age);
+        particle.colour = vec4(6.0, 1.3, 0.15, 1.0 - age);
     } else { // Fireflies
         vec3 place = fire + vec3(-2.0, 1.2, -3.0) + spread * vec3(15.0, 1.1, 10.0);
         particle.placeAndSize = vec4(place + 0.4 * sin(time * 0.7 + r.wxy * 40.0), 0.06);

@@ -3,9 +3,9 @@
 #include "surface.glsl"
 
 layout(location = 5) in float bare;
-layout(binding = 2) uniform sampler2D grass;
-layout(binding = 3) uniform sampler2D rock;
+layout(binding = 2) uniform sampler2D ground; // Grass in red and green, earth in blue
 
 void main() {
-    colour = shade(mix(texture(grass, uv).rgb, texture(rock, uv * 0.4).rgb, bare));
+    vec3 detail = texture(ground, uv).rgb;
+    colour = shade(mix(detail.rgg, detail.bbb, bare));
 }

@@ -17,7 +17,7 @@ vec3 horizonColour(vec3 direction) {
     float sunward = max(dot(direction, TO_SUN), 0.0);
     sunward *= sunward;
     sunward *= sunward;
-    return mix(vec3(0.62, 0.25, 0.30), vec3(1.35, 0.52, 0.14), sunward * sunward);
+    return mix(vec3(0.62, 0.25, 0.30), vec3(1.45, 0.46, 0.11), sunward * sunward);
 }
 
 vec3 skyColour(vec3 direction) {

@@ -19,7 +19,7 @@ const HEAVY: [(usize, f32, Vec2); 5] = [
     (5, 2.7, vec2(-0.6, -0.45)),
     (12, 1.0, vec2(0.0, -0.5)),
     (20, 4.5, vec2(0.6, -0.45)),
-    (27, 1.8, vec2(-0.55, 0.45)),
+    (27, 1.8, vec2(-0.62, 0.45)),
     (35, 3.6, vec2(-0.05, 0.4)),
 ];
 /// In the opaque scene a cheap wall hides most of what would be the costliest draw.
@@ -69,8 +69,8 @@ impl Accuracy {
         // The picture, and the shader's steps for a relative cost of 1.
         let (default_size, steps) = match (length, gpu.is_cpu) {
             (DrawLength::Long, true) => ([768, 512], 40.0),
-            (DrawLength::Long, false) => ([1536, 1024], 40.0),
-            (DrawLength::Short, _) => ([288, 192], 40.0),
+            (DrawLength::Long, false) => ([1536, 1024], 24.0),
+            (DrawLength::Short, _) => ([288, 192], 21.0),
         };
         let size = size.unwrap_or(default_size);
         let colour = gpu.attachment("Picture", size, vk::Format::R8G8B8A8_UNORM)?;

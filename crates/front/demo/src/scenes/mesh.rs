@@ -136,6 +136,12 @@ impl Mesh {
         mesh
     }
 
+    /// The same shape with no vertex shared between triangles, as some exporters write it.
+    pub fn unwelded(self) -> Self {
+        let vertices: Vec<_> = self.indices.iter().map(|&it| self.vertices[it as usize]).collect();
+        Self { indices: (0..vertices.len() as u32).collect(), vertices }
+    }
+
     /// Moves each vertex and leaves its normal.
     pub fn warped(mut self, warp: impl Fn(Vec3) -> Vec3) -> Self {
         self.vertices.iter_mut().for_each(|vertex| vertex.position = warp(vertex.position));

@@ -20,6 +20,7 @@ use crate::{
 const LAKE_CENTRE: Vec2 = vec2(-11.0, -22.0);
 const LAKE_RADII: Vec2 = vec2(21.0, 26.0);
 const CHUNKS: [u32; 2] = [4, 5];
+const NEAR_CHUNK_ROWS: u32 = 3;
 const CHUNK_CELLS: u32 = 16;
 
 /// The water is at 0.
@@ -73,12 +74,16 @@ fn pack(colour: Vec3, alpha: f32) -> Colour {
 }
 
 pub fn add(gpu: &Gpu, stage: &mut Stage) -> Result<()> {
-    let bindings = stage.lit(&[
-        Binding::Texture(gpu.texture("Grass", &textures::grass())?, Filter::Tiled),
-        Binding::SecondTexture(gpu.texture("Bare ground", &textures::rock())?, Filter::Tiled),
-    ]);
-    let spec = solid(shader!("terrain.vert"), Some(shader!("terrain.frag")), &[Vertex::STREAM]);
-    let material = gpu.material("Terrain", stage.main, spec, &bindings)?;
+    let detail = Binding::Texture(gpu.texture("Ground", &textures::ground())?, Filter::Tiled);
+    let spec = |fragment| solid(shader!("terrain.vert"), Some(fragment), &[Vertex::STREAM]);
+    let near =
+        gpu.material("Terrain", stage.main, spec(shader!("terrain.frag")), &stage.lit(&[detail]))?;
+    let far = gpu.material(
+        "Far terrain",
+        stage.main,
+        spec(shader!("terrain_far.frag")),
+        &stage.lit(&[]),
+    )?;
     for index in 0..CHUNKS[0] * CHUNKS[1] {
         let (chunk_x, chunk_z) = (index % CHUNKS[0], index / CHUNKS[0]);
         // The grid fans out from the camera, so cells are about equally large on screen.
@@ -88,10 +93,11 @@ pub fn add(gpu: &Gpu, stage: &mut Stage) -> Result<()> {
             let range = 6.0 + 40.0 * away + 125.0 * away.powi(3);
             vertex(vec2((across * 2.0 - 1.0) * (range * 0.85 + 4.0), 23.0 - range))
         });
+        let material = if chunk_z < NEAR_CHUNK_ROWS { near } else { far };
         let name = format!("Terrain chunk {chunk_x},{chunk_z}");
         let draw = Draw::new(&name, Category::Terrain, material, mesh.upload(gpu, &name)?);
         // Only the hills behind the village are both near and high enough to shade anything.
-        if chunk_x == CHUNKS[0] - 1 && (1..3).contains(&chunk_z) {
+        if chunk_x == CHUNKS[0] - 1 && (1..NEAR_CHUNK_ROWS).contains(&chunk_z) {
             stage.cast_shadow(&draw);
         }
         stage.solids.push(draw);

@@ -18,7 +18,7 @@ use anyhow::Result;
 use self::{figures::Figures, particles::Particles, planted::Planted, post::Post, stage::Stage};
 use super::{Output, Scene};
 use crate::{
-    category::Problem,
+    category::{Category, Problem},
     gpu::{Draw, Frame, Gpu, Image, Step},
 };
 
@@ -57,8 +57,10 @@ impl Valley {
 impl Scene for Valley {
     fn frame(&self, problems: &[Problem]) -> Frame {
         let planted = |problem| self.planted.draw(problem, problems.contains(&problem));
-        let mut draws = vec![planted(Problem::Texture), planted(Problem::Geometry)];
-        draws.extend_from_slice(&self.stage.solids);
+        let mut draws = self.stage.solids.clone();
+        // After the small props. First in the pass, a GPU hides their cost behind the clear.
+        let terrain = draws.iter().take_while(|draw| draw.category != Category::Terrain).count();
+        draws.splice(terrain..terrain, [planted(Problem::Geometry), planted(Problem::Texture)]);
         draws.extend([planted(Problem::Shader), self.sky.clone(), planted(Problem::Overdraw)]);
         draws.extend_from_slice(&self.particles.draws);
 

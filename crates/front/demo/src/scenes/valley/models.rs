@@ -11,7 +11,7 @@ use crate::scenes::{
 
 const WOOD: Colour = rgb(0x6b4a36);
 const STONE: Colour = rgb(0x8d8890);
-const LAMPLIGHT: Colour = [255, 165, 70, 150];
+const LAMPLIGHT: Colour = [255, 160, 60, 95];
 
 /// Shifts each point by an amount that depends only on where it is, so seams stay closed.
 fn roughened(mesh: Mesh, amount: f32) -> Mesh {

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     category::{Category, Problem},
     gpu::{Binding, Blend, Depth, Draw, Filter, Geometry, Gpu, PipelineSpec, Stream, shader},
-    scenes::mesh::Vertex,
+    scenes::mesh::{Mesh, Vertex},
 };
 
 /// The work in each problem. CPUs and GPUs are good at different things, so each has its own
@@ -21,13 +21,29 @@ struct Amounts {
     waves: f32,
     grain_samples: f32,
     knot_triangles: f32,
+    /// Work for each vertex, so that the knot is limited by vertices and not by the rasteriser.
+    knot_ripples: f32,
     mist_layers: f32,
+    /// As a share of the screen's.
+    mist_height: f32,
 }
 
-const ON_CPU: Amounts =
-    Amounts { waves: 60.0, grain_samples: 64.0, knot_triangles: 200_000.0, mist_layers: 24.0 };
-const ON_GPU: Amounts =
-    Amounts { waves: 60.0, grain_samples: 32.0, knot_triangles: 400_000.0, mist_layers: 12.0 };
+const ON_CPU: Amounts = Amounts {
+    waves: 76.0,
+    grain_samples: 24.0,
+    knot_triangles: 42_000.0,
+    knot_ripples: 24.0,
+    mist_layers: 16.0,
+    mist_height: 0.9,
+};
+const ON_GPU: Amounts = Amounts {
+    waves: 88.0,
+    grain_samples: 10.0,
+    knot_triangles: 150_000.0,
+    knot_ripples: 48.0,
+    mist_layers: 10.0,
+    mist_height: 0.3,
+};
 
 /// 64 MiB, which is more than the last-level cache of most CPUs and GPUs.
 const HUGE_TEXTURE_SIDE: u32 = 4096;
@@ -52,8 +68,13 @@ impl Planted {
         let pairs = [
             lake(gpu, stage, planted(Problem::Shader, amounts.waves))?,
             stones(gpu, stage, scaled(amounts.grain_samples), wanted(Problem::Texture))?,
-            knot(gpu, stage, planted(Problem::Geometry, amounts.knot_triangles))?,
-            mist(gpu, stage, planted(Problem::Overdraw, amounts.mist_layers))?,
+            knot(
+                gpu,
+                stage,
+                planted(Problem::Geometry, amounts.knot_triangles),
+                amounts.knot_ripples,
+            )?,
+            mist(gpu, stage, planted(Problem::Overdraw, amounts.mist_layers), amounts.mist_height)?,
         ];
         Ok(Self { pairs })
     }
@@ -100,23 +121,28 @@ fn stones(gpu: &Gpu, stage: &mut Stage, samples: f32, faulty: bool) -> Result<Pa
     Ok(Pair { faulty: huge.map(|material| Draw { material, ..fixed.clone() }), fixed })
 }
 
-/// Hundreds of triangles for each pixel. The fix is a mesh of a few hundred in all.
-fn knot(gpu: &Gpu, stage: &mut Stage, triangles: Option<f32>) -> Result<Pair> {
+/// Tens of triangles for each pixel, with no vertex shared. The fix is a mesh of a few hundred.
+fn knot(gpu: &Gpu, stage: &mut Stage, triangles: Option<f32>, ripples: f32) -> Result<Pair> {
     let streams = [Stream { attributes: &Vertex::STREAM.attributes[..2], ..Vertex::STREAM }];
     let spec = solid(shader!("gold.vert"), Some(shader!("gold.frag")), &streams);
     let material = gpu.material("Gold", stage.main, spec, &[stage.world()])?;
-    let draw = |triangles| -> Result<Draw> {
-        let geometry = models::knot(triangles).upload(gpu, "Golden knot")?;
+    let draw = |mesh: Mesh| -> Result<Draw> {
+        let geometry = mesh.upload(gpu, "Golden knot")?;
         let at = land::ground(SHRINE.x, SHRINE.y) + Vec3::Y * 1.95;
-        Ok(Draw::new("Golden knot", Category::Scene, material, geometry).at(place(at, 0.35, 0.55)))
+        Ok(Draw::new("Golden knot", Category::Scene, material, geometry)
+            .at(place(at, 0.35, 0.55))
+            .params(vec4(ripples, 0.0, 0.0, 0.0)))
     };
-    let fixed = draw(500.0)?;
+    let fixed = draw(models::knot(500.0))?;
     stage.cast_shadow(&fixed);
-    Ok(Pair { fixed, faulty: triangles.map(draw).transpose()? })
+    Ok(Pair {
+        fixed,
+        faulty: triangles.map(|count| draw(models::knot(count).unwelded())).transpose()?,
+    })
 }
 
-/// Many faint layers that each cover most of the screen. The fix is one narrow, denser layer.
-fn mist(gpu: &Gpu, stage: &Stage, layers: Option<f32>) -> Result<Pair> {
+/// Many faint layers that each span the screen. The fix is one narrow, denser layer.
+fn mist(gpu: &Gpu, stage: &Stage, layers: Option<f32>, height: f32) -> Result<Pair> {
     let spec = PipelineSpec {
         vertex: shader!("mist.vert"),
         fragment: Some(shader!("mist.frag")),
@@ -125,10 +151,13 @@ fn mist(gpu: &Gpu, stage: &Stage, layers: Option<f32>) -> Result<Pair> {
         depth: Depth::Test,
     };
     let material = gpu.material("Mist", stage.main, spec, &[stage.world()])?;
-    let draw = |layers: f32, half_height, opacity: f32| {
+    let draw = |layers: f32, height, opacity: f32| {
         Draw::new("Mist", Category::Vfx, material, Geometry::generated(12, layers as u32))
             .tint(vec4(1.0, 1.0, 1.0, opacity / layers))
-            .params(vec4(layers, half_height, 0.0, 0.0))
+            .params(vec4(layers, height, 0.0, 0.0))
     };
-    Ok(Pair { fixed: draw(1.0, 0.2, 0.07), faulty: layers.map(|layers| draw(layers, 0.9, 0.13)) })
+    Ok(Pair {
+        fixed: draw(1.0, 0.1, 0.06),
+        faulty: layers.map(|layers| draw(layers, height, 0.09)),
+    })
 }

@@ -68,7 +68,7 @@ pub fn add(gpu: &Gpu, stage: &mut Stage) -> Result<()> {
     let lanterns = lanterns.map(|(x, z)| place(ground(x, z), 0.4, 1.0));
     set.put("Lantern", rock, &models::lantern(), &lanterns, true)?;
     let boats =
-        [place(vec3(-3.0, 0.0, -13.0), 0.2, 1.0), place(vec3(-21.0, 0.0, -27.0), -0.2, 1.1)];
+        [place(vec3(-3.0, 0.0, -13.0), 0.2, 1.0), place(vec3(-25.5, 0.0, -20.0), -0.2, 1.1)];
     set.put("Boat", rock, &models::sailing_boat(), &boats, false)?;
 
     let cottages = COTTAGES.map(|(at, heading)| place(ground(at.x, at.y), heading, 1.0));

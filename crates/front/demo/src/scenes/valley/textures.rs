@@ -14,11 +14,16 @@ pub fn paint(side: u32, texel: impl Fn(f32, f32) -> [f32; 3]) -> Texels {
         .collect()
 }
 
-pub fn grass() -> Texels {
+/// Grass in red and green, earth in blue.
+pub fn ground() -> Texels {
     paint(128, |u, v| {
         let blades = hash((u * 128.0) as i32, (v * 64.0) as i32, 1);
         let tufts = fractal(u * 8.0, v * 8.0, 8, 3);
-        [0.3 + 0.5 * tufts + 0.2 * blades, 0.42 + 0.3 * tufts + 0.2 * blades, 0.6]
+        [
+            0.3 + 0.5 * tufts + 0.2 * blades,
+            0.42 + 0.3 * tufts + 0.2 * blades,
+            0.45 + 0.42 * fractal(u * 16.0, v * 16.0, 16, 2),
+        ]
     })
 }
 
@@ -41,7 +46,7 @@ pub fn masonry() -> Texels {
 }
 
 pub fn cloth() -> Texels {
-    paint(32, |u, v| [0.62 + 0.08 * ((u * 16.0) as i32 % 2 ^ (v * 16.0) as i32 % 2) as f32; 3])
+    paint(32, |u, v| [0.62 + 0.08 * (((u * 16.0) as i32 + (v * 16.0) as i32) % 2) as f32; 3])
 }
 
 /// Red is the cover, and green is how much the low sun lights it.
@@ -49,7 +54,7 @@ pub fn clouds() -> Texels {
     paint(256, |u, v| {
         let density = |v: f32| fractal(u * 6.0, v * 6.0, 6, 4);
         let (here, sunward) = (density(v), density(v - 0.012));
-        [ramp(0.47, 0.68, here), ramp(-0.09, 0.08, here - sunward), 0.0]
+        [ramp(0.42, 0.6, here), ramp(-0.09, 0.08, here - sunward), 0.0]
     })
 }
 
