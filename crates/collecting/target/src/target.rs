@@ -15,6 +15,7 @@ use crate::{ConnectionId, Launch, LaunchError, layer};
 const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
+#[allow(clippy::large_enum_variant, reason = "all but one message of a connection are events")]
 pub enum Message {
     Event(Event),
     /// The last message of every connection, with the fault if it said something unreadable.

@@ -6,6 +6,7 @@
 
 pub mod add;
 pub mod analyze;
+pub mod code;
 mod delete;
 pub mod doctor;
 mod error;
@@ -14,6 +15,9 @@ pub mod label;
 pub mod list;
 mod progress;
 pub mod query;
+pub mod record;
+pub mod report;
+pub mod show;
 pub mod snapshot;
 pub mod top;
 

@@ -2,14 +2,19 @@
 
 mod analyze;
 mod delete;
+mod demo;
 mod doctor;
 mod import;
 mod label;
 mod list;
 mod query;
+mod record;
+mod report;
+mod show;
 mod top;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::Status;
 use crate::context::Context;
@@ -17,9 +22,13 @@ use crate::context::Context;
 /// In the order of `--help`, which shows the comment on each command's `Args`.
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Record(record::Args),
     Import(import::Args),
     List(list::Args),
     Top(top::Args),
+    Report(report::Args),
+    Show(show::Args),
     Query(query::Args),
     Label(label::Args),
     Analyze(analyze::Args),
@@ -30,9 +39,13 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Status> {
         match self {
+            Self::Demo(args) => demo::run(args, context),
+            Self::Record(args) => record::run(args, context),
             Self::Import(args) => import::run(args, context),
             Self::List(args) => list::run(args, context),
             Self::Top(args) => top::run(args, context),
+            Self::Report(args) => report::run(args, context),
+            Self::Show(args) => show::run(args, context),
             Self::Query(args) => query::run(args, context),
             Self::Label(args) => label::run(args, context),
             Self::Analyze(args) => analyze::run(args, context),
@@ -40,4 +53,14 @@ impl Command {
             Self::Doctor(args) => doctor::run(args, context),
         }
     }
+}
+
+/// Parses one of some names, for a type from a crate that knows nothing of clap.
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let (names, values): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
+    PossibleValuesParser::new(&names).try_map(move |given| {
+        names.iter().position(|name| *name == given).map(|at| values[at]).ok_or("unknown")
+    })
 }

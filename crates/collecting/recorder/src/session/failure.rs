@@ -1,0 +1,89 @@
+//! Puts into words why an app gave no frame, or only part of one.
+
+use std::path::Path;
+use std::time::Duration;
+
+use drawscope_capture::Boundary;
+
+use super::Recorder;
+use crate::Trigger;
+use crate::link::INTERRUPTED;
+
+/// Why a recording stopped.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum End {
+    Done,
+    AppGone,
+    TimedOut(Duration),
+    Interrupted,
+}
+
+impl Recorder {
+    pub(super) fn program(&self) -> String {
+        let program = Path::new(&self.command[0]);
+        program.file_name().unwrap_or(program.as_os_str()).display().to_string()
+    }
+
+    /// What became of the app, once a device's connection has closed.
+    pub(super) fn fate(&mut self) -> String {
+        // A crash closes the socket a moment before the process can be waited for.
+        match (self.target.exit(Duration::from_secs(2)), &self.fault) {
+            (_, Some(fault)) => fault.clone(),
+            (Some(exit), None) => format!("{} {exit}", self.program()),
+            (None, None) => format!("{} closed its Vulkan device", self.program()),
+        }
+    }
+
+    pub(super) fn why_no_frame(&mut self, end: End, trigger: &Trigger) -> String {
+        let (what, advice) = match end {
+            End::Interrupted => return format!("{INTERRUPTED} before a frame was captured"),
+            End::TimedOut(after) => {
+                let what = format!("timed out after {} s", after.as_secs_f64());
+                (what, " Use --timeout to wait longer.")
+            }
+            End::AppGone | End::Done => (self.fate(), ""),
+        };
+        format!("{what}: {}.{advice}", self.how_far(trigger))
+    }
+
+    fn how_far(&mut self, trigger: &Trigger) -> String {
+        let ended = self.devices.values().map(|device| device.frames_ended()).max();
+        match (ended, trigger, &self.process) {
+            (None, _, Some(name)) if !self.passed_over.is_empty() => {
+                self.passed_over.dedup();
+                let others = self.passed_over.join(", ");
+                format!(
+                    "no process named \"{name}\" created a Vulkan device, but these did: {others}"
+                )
+            }
+            (None, ..) if self.has_loaded_api => {
+                "the app loaded Vulkan but created no device".to_owned()
+            }
+            (None, ..) => {
+                "the app never used Vulkan, or its loader did not load the layer".to_owned()
+            }
+            (Some(0), ..) => {
+                let missing = match self.boundary {
+                    Some(Boundary::Present) => "presented nothing (see --boundary)",
+                    Some(Boundary::Label) => "marked no end of a frame (see --boundary)",
+                    _ => "finished no frame",
+                };
+                format!("the app created a Vulkan device but {missing}")
+            }
+            (Some(ended), Trigger::Frame(number), _) if *number > ended => {
+                format!("the app never reached frame {number}; its last was frame {ended}")
+            }
+            (Some(_), Trigger::Frame(number), _) => format!("frame {number} gave the GPU no work"),
+            (Some(ended), Trigger::Representative, _) => {
+                format!("the app drew and dispatched nothing up to frame {ended}")
+            }
+            (Some(ended), Trigger::After(delay), _) => {
+                let seconds = delay.as_secs_f64();
+                format!("the app drew no frame after {seconds} s; its last was frame {ended}")
+            }
+            (Some(ended), Trigger::Flag(_), _) => {
+                format!("no frame was asked for and drawn; the app's last was frame {ended}")
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! A running app, from which frames can be captured any number of times.
+
+mod device;
+mod failure;
+mod plan;
+mod representative;
+mod run;
+mod take;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use drawscope_capture::Boundary;
+use drawscope_protocol::{Command, Event, Hello, Mode, VERSION};
+use drawscope_target::{ConnectionId, Launch, LaunchError, Message, Target};
+
+use self::device::Device;
+use self::plan::Devices;
+use crate::{Options, Progress, RecordError, Recording};
+
+/// Dropping it ends the app.
+pub struct Recorder {
+    target: Target,
+    command: Vec<String>,
+    /// Only devices of processes with this name are recorded.
+    process: Option<String>,
+    boundary: Option<Boundary>,
+    devices: Devices,
+    /// Some process created a Vulkan instance.
+    has_loaded_api: bool,
+    /// The programs whose devices `process` ruled out.
+    passed_over: Vec<String>,
+    /// The last thing that went wrong in a layer.
+    fault: Option<String>,
+}
+
+impl Recorder {
+    /// Starts the app. It waits at its first device until [`capture`](Self::capture) or
+    /// [`idle`](Self::idle) is called. With no `boundary`, the layer finds out what ends a frame.
+    pub fn start(
+        launch: &Launch,
+        process: Option<String>,
+        boundary: Option<Boundary>,
+    ) -> Result<Self, LaunchError> {
+        Ok(Self {
+            target: Target::launch(launch)?,
+            command: launch.command.iter().map(|word| word.display().to_string()).collect(),
+            process,
+            boundary,
+            devices: Devices::new(),
+            has_loaded_api: false,
+            passed_over: Vec::new(),
+            fault: None,
+        })
+    }
+
+    /// Waits for the trigger, and writes one capture file in `folder` for each frame.
+    pub fn capture(
+        &mut self,
+        options: &Options,
+        folder: &Path,
+        progress: Progress,
+    ) -> Result<Recording, RecordError> {
+        for (id, _) in self.devices.iter().filter(|(_, device)| device.is_open) {
+            self.target.send(*id, &Command::Hold);
+        }
+        run::Run::new(self, options, folder, progress).finish()
+    }
+
+    /// Lets the app run undisturbed between captures. Returns whether it is still there.
+    pub fn idle(&mut self, duration: Duration) -> bool {
+        let started = Instant::now();
+        while let Some(left) = duration.checked_sub(started.elapsed()) {
+            if let Some((id, message)) = self.target.next(left)
+                && self.observe(id, message)
+            {
+                self.release(id, Mode::Idle, None);
+            }
+        }
+        !self.target.is_gone()
+    }
+
+    /// Lets the app go on by itself.
+    pub fn leave_running(self) {
+        self.target.leave_running();
+    }
+
+    /// Handles a message that no capture wants. Returns whether the layer now waits for a `Run`.
+    fn observe(&mut self, id: ConnectionId, message: Message) -> bool {
+        let event = match message {
+            Message::Event(Event::Hello(hello)) => return self.greet(id, hello),
+            Message::Event(event) => event,
+            Message::Closed(fault) => {
+                let unreadable =
+                    fault.map(|cause| format!("the layer is not this drawscope's ({cause})"));
+                self.fault = unreadable.or(self.fault.take());
+                self.devices.entry(id).and_modify(|device| device.is_open = false);
+                return false;
+            }
+        };
+        let Some(device) = self.devices.get_mut(&id) else { return false };
+        match event {
+            Event::FrameEnded(summary) => {
+                device.end_frame(summary);
+                return summary.is_held;
+            }
+            Event::Timed { frame, times } if device.mode != Mode::Idle => {
+                device.survey.add_times(frame, times)
+            }
+            Event::Failed(cause) => {
+                device.is_open = false;
+                self.fault = Some(cause);
+                self.target.disconnect(id);
+            }
+            Event::Unit(unit) if unit.cannot_pause.is_some() => {}
+            Event::Unit(_) | Event::Ran | Event::Presenting { .. } => {
+                self.target.send(id, &Command::Resume)
+            }
+            _ => {}
+        }
+        false
+    }
+
+    fn greet(&mut self, id: ConnectionId, hello: Hello) -> bool {
+        self.has_loaded_api = true;
+        if hello.version != VERSION {
+            let version = hello.version;
+            self.fault =
+                Some(format!("the layer speaks protocol {version}, and this drawscope {VERSION}"));
+        } else if hello.device.is_none() {
+        } else if self.process.as_ref().is_none_or(|name| device::is_named(&hello, name)) {
+            self.devices.insert(id, Device::new(hello));
+            return true;
+        } else {
+            self.passed_over.extend(device::program(&hello));
+        }
+        self.target.disconnect(id);
+        false
+    }
+
+    fn release(&mut self, id: ConnectionId, mode: Mode, hold_before: Option<u64>) {
+        self.devices.entry(id).and_modify(|device| device.mode = mode);
+        self.target.send(id, &Command::Run { mode, boundary: self.boundary, hold_before });
+    }
+}

@@ -1,0 +1,351 @@
+//! The loop of one capture: from waiting for the trigger to the finished files.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use drawscope_capture::{CaptureError, Source};
+use drawscope_protocol::{Command, Event, FrameSummary, Mode};
+use drawscope_target::{ConnectionId, Message};
+
+use super::failure::End;
+use super::plan::{Plan, Step};
+use super::take::{Cut, Effort, Take};
+use super::{Recorder, device};
+use crate::capture::{FrameCapture, Setup};
+use crate::link::{INTERRUPTED, Link};
+use crate::{Activity, DEFAULT_DEVICE_TIMEOUT, Options, Progress, RecordError, Recording};
+
+/// How often the clocks and the app's processes are looked at.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
+const QUICK_TIME: Duration = Duration::from_secs(3);
+const LEAST_FOR_PICTURES: Duration = Duration::from_secs(15);
+
+pub(super) struct Run<'a> {
+    recorder: &'a mut Recorder,
+    options: &'a Options,
+    folder: &'a Path,
+    progress: Progress<'a>,
+    plan: Plan,
+    /// Those in progress. Several devices may each have one, since any may turn out to be idle.
+    takes: BTreeMap<ConnectionId, Take>,
+    best: Option<Take>,
+    /// What layers said in the middle of a pause.
+    backlog: VecDeque<(ConnectionId, Message)>,
+    files: u32,
+    /// The time that has counted against the timeout.
+    waited: Duration,
+    last_look: Instant,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        recorder: &'a mut Recorder,
+        options: &'a Options,
+        folder: &'a Path,
+        progress: Progress<'a>,
+    ) -> Self {
+        let (takes, best, backlog, files, waited) = Default::default();
+        let (plan, last_look) = (Plan::new(options.trigger.clone()), Instant::now());
+        Self {
+            recorder,
+            options,
+            folder,
+            progress,
+            plan,
+            takes,
+            best,
+            backlog,
+            files,
+            waited,
+            last_look,
+        }
+    }
+
+    pub fn finish(mut self) -> Result<Recording, RecordError> {
+        let end = loop {
+            let next =
+                self.backlog.pop_front().or_else(|| self.recorder.target.next(LOOK_INTERVAL));
+            if let Some((id, message)) = next {
+                self.handle(id, message)?;
+            }
+            if self.last_look.elapsed() >= LOOK_INTERVAL
+                && self.backlog.is_empty()
+                && let Some(end) = self.look()
+            {
+                break end;
+            }
+        };
+        let cut = match end {
+            End::Done | End::AppGone => Cut::Closed,
+            End::Interrupted => Cut::Because(INTERRUPTED.to_owned()),
+            End::TimedOut(after) => {
+                Cut::Because(format!("timed out after {} s", after.as_secs_f64()))
+            }
+        };
+        for id in
+            self.takes.keys().copied().collect::<Vec<_>>().into_iter().filter(|_| end != End::Done)
+        {
+            self.end_take(id, Some(cut.clone()));
+        }
+        let is_accepted = |take: &Take| {
+            take.merit().is_some_and(|it| self.plan.accepts(it, &self.recorder.devices))
+        };
+        match self.best.take().filter(is_accepted) {
+            Some(take) => Ok(self.write(take, end)?),
+            None => {
+                Err(RecordError::NoFrame(self.recorder.why_no_frame(end, &self.options.trigger)))
+            }
+        }
+    }
+
+    fn handle(&mut self, id: ConnectionId, message: Message) -> Result<(), CaptureError> {
+        let message = match message {
+            Message::Event(event) if self.takes.contains_key(&id) => {
+                match self.capture(id, event)? {
+                    Some(event) => Message::Event(event),
+                    None => return Ok(()),
+                }
+            }
+            other => other,
+        };
+        let ended = match &message {
+            Message::Event(Event::FrameEnded(summary)) => Some(*summary),
+            _ => None,
+        };
+        let is_held = self.recorder.observe(id, message);
+        if self.recorder.devices.get(&id).is_some_and(|device| !device.is_open) {
+            self.end_take(id, Some(Cut::Closed));
+        } else if let Some(summary) = ended {
+            self.end_frame(id, &summary);
+        }
+        if is_held {
+            self.release(id);
+        }
+        Ok(())
+    }
+
+    fn release(&mut self, id: ConnectionId) {
+        let step = match self.takes.get(&id) {
+            Some(take) => Step::Capture(take.effort),
+            None => self.plan.step(id, &self.recorder.devices),
+        };
+        let mode = match step {
+            Step::Idle => Mode::Idle,
+            Step::Survey => Mode::Survey,
+            Step::Capture(effort) => {
+                self.takes.entry(id).or_insert_with(|| Take::new(id, effort));
+                Mode::Capture
+            }
+        };
+        self.recorder.release(id, mode, Some(0));
+    }
+
+    /// Gives an event to the device's take, and returns it if it is not the take's business.
+    fn capture(&mut self, id: ConnectionId, event: Event) -> Result<Option<Event>, CaptureError> {
+        let (Some(take), Some(device)) = (self.takes.get_mut(&id), self.recorder.devices.get(&id))
+        else {
+            return Ok(Some(event));
+        };
+        let has_begun = take.current.as_ref().is_some_and(FrameCapture::has_begun);
+        let is_paused = match &event {
+            Event::Unit(unit) => unit.cannot_pause.is_none(),
+            Event::Ran | Event::Presenting { .. } => true,
+            Event::Objects(_) | Event::Note(_) => false,
+            // Surveyed frames have all been timed before the first unit.
+            Event::Timed { .. } if has_begun => false,
+            _ => return Ok(Some(event)),
+        };
+        if take.frames.is_empty() && !has_begun {
+            take.survey = device.survey.clone();
+        }
+        let frame = match &mut take.current {
+            Some(frame) => frame,
+            none => {
+                self.files += 1;
+                let full = self.options.time_for_each_frame();
+                let setup = Setup {
+                    path: self.folder.join(format!("frame-{}", self.files)),
+                    number: device.frames_ended() + 1,
+                    measure_for: if take.effort == Effort::Quick {
+                        full.min(QUICK_TIME)
+                    } else {
+                        full
+                    },
+                    pictures_for: if take.effort == Effort::Quick {
+                        QUICK_TIME
+                    } else {
+                        full.max(LEAST_FOR_PICTURES)
+                    },
+                    capabilities: device.hello.capabilities,
+                };
+                none.insert(FrameCapture::create(setup, self.options)?)
+            }
+        };
+
+        let (number, done, progress) = (frame.number(), frame.progress(), self.progress);
+        let on_wait = || progress(Activity::Capturing { frame: number, done: done() });
+        let tick_ns = device.hello.capabilities.tick_ns;
+        let mut link = Link::new(&mut self.recorder.target, id, self.options, tick_ns, &on_wait);
+        let handled = Instant::now();
+        frame.handle(event, &mut link, &take.survey)?;
+        self.last_look += handled.elapsed();
+        let Link { aside, lost, .. } = link;
+        let is_reported = aside
+            .iter()
+            .any(|said| matches!(said, Message::Closed(_) | Message::Event(Event::Failed(_))));
+        self.backlog.extend(aside.into_iter().map(|message| (id, message)));
+        match lost {
+            None if is_paused => self.recorder.target.send(id, &Command::Resume),
+            Some(reason) if !is_reported => self.abandon(id, reason),
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn end_frame(&mut self, id: ConnectionId, summary: &FrameSummary) {
+        let Some(take) = self.takes.get_mut(&id).filter(|_| summary.mode == Mode::Capture) else {
+            return;
+        };
+        if let Some(mut frame) = take.current.take().filter(FrameCapture::has_begun) {
+            frame.end(summary);
+            take.frames.push(frame);
+        }
+        // A frame that only uploads is kept in case there is no other, but begins no series.
+        let is_series = take.merit().is_some_and(|merit| merit.richness.work > 0);
+        if !is_series || take.frames.len() >= self.options.frames as usize {
+            self.end_take(id, None);
+        }
+    }
+
+    fn abandon(&mut self, id: ConnectionId, reason: String) {
+        self.recorder.target.disconnect(id);
+        self.recorder.fault = Some(reason.clone());
+        self.end_take(id, Some(Cut::Because(reason)));
+    }
+
+    fn end_take(&mut self, id: ConnectionId, cut: Option<Cut>) {
+        let Some(mut take) = self.takes.remove(&id) else { return };
+        take.frames.extend(take.current.take().filter(|frame| frame.work_and_time().0 > 0));
+        take.cut_off = cut;
+        if take.merit().is_some_and(|merit| self.plan.offer(merit, &self.recorder.devices)) {
+            self.best = Some(take);
+        }
+    }
+
+    /// Reports progress, and says why the recording must stop if it must.
+    fn look(&mut self) -> Option<End> {
+        let passed = std::mem::replace(&mut self.last_look, Instant::now()).elapsed();
+        if self.options.cancel.load(Ordering::Relaxed) {
+            return Some(End::Interrupted);
+        }
+        let patience = self.options.patience();
+        let in_progress = |take: &Take| {
+            take.current
+                .as_ref()
+                .filter(|frame| frame.work_and_time().0 > 0)
+                .map(|frame| frame.is_overdue(patience))
+        };
+        let capturing: Vec<(ConnectionId, bool)> = self
+            .takes
+            .values()
+            .filter_map(|take| Some((take.device, in_progress(take)?)))
+            .collect();
+        for (id, _) in capturing.iter().filter(|(_, is_overdue)| *is_overdue) {
+            self.abandon(*id, format!("timed out after {} s", patience.as_secs_f64()));
+        }
+
+        let Recorder { target, devices, fault, .. } = &mut *self.recorder;
+        let is_in_series = self.takes.values().any(|take| !take.frames.is_empty());
+        let is_capturing = self.best.as_ref().is_none_or(|best| best.effort == Effort::Quick)
+            && !capturing.is_empty()
+            || self
+                .takes
+                .values()
+                .any(|take| take.effort == Effort::Full && in_progress(take).is_some());
+        if !is_capturing && !is_in_series && self.plan.is_done(devices, || target.processor_time())
+        {
+            return Some(End::Done);
+        }
+        // What a launcher or a crashed app leaves behind, such as a daemon, is not waited for.
+        let has_rendered = devices.values().any(|device| device.frames_ended() > 1);
+        let exit = target.exit(Duration::ZERO);
+        let has_ended =
+            fault.is_some() || exit.is_some_and(|exit| has_rendered || !exit.is_success());
+        let has_device = devices.values().any(|device| device.is_open);
+        if (has_ended && !has_device && !devices.is_empty()) || target.is_gone() {
+            return Some(End::AppGone);
+        }
+        if !capturing.is_empty() {
+            return None;
+        }
+
+        let ended = devices.values().map(|device| device.frames_ended()).max();
+        (self.progress)(match (ended, &self.best) {
+            (None, _) => Activity::WaitingForDevice,
+            (Some(_), Some(_)) => Activity::Watching,
+            (Some(ended), None) => Activity::WaitingForFrame { ended },
+        });
+        if self.plan.is_due() {
+            self.waited += passed;
+        }
+        let is_hopeless = devices.is_empty() && self.options.timeout.is_none();
+        let limit = if is_hopeless { DEFAULT_DEVICE_TIMEOUT } else { patience };
+        (self.waited > limit).then_some(End::TimedOut(limit))
+    }
+
+    fn write(&mut self, mut take: Take, end: End) -> Result<Recording, CaptureError> {
+        let cause = take.cut_off.take().map(|cut| match cut {
+            Cut::Closed => self.recorder.fate(),
+            Cut::Because(reason) => reason,
+        });
+        let mut notes = Vec::new();
+        if let Some(merit) =
+            take.merit().filter(|merit| merit.effort == Effort::Quick && merit.is_whole)
+        {
+            let why = if end == End::AppGone {
+                format!(" before {}", self.recorder.fate())
+            } else {
+                String::new()
+            };
+            let mut note = format!("no steady frame came{why}, so an early one was kept");
+            if self.options.time_for_each_frame() > QUICK_TIME {
+                note += &format!("; use --frame {} to measure it for longer", merit.first_frame);
+            }
+            notes.push(note);
+        }
+        let device = &self.recorder.devices[&take.device];
+        if device.frames.back().map(|frame| frame.boundary) == take.frames[0].boundary() {
+            take.survey.extend(&device.survey);
+        }
+        let app = device::program(&device.hello).unwrap_or_else(|| self.recorder.program());
+        let source = Source {
+            name: self.options.name.clone().unwrap_or_else(|| app.clone()),
+            app: Some(app),
+            command: self.recorder.command.clone(),
+            api: Some(device.hello.api),
+            device: device.hello.device.clone().unwrap_or_default(),
+            ..Source::default()
+        };
+        let (wanted, mut frames) = (self.options.frames as usize, Vec::new());
+        let mut failures = Vec::new();
+        for frame in take.frames {
+            let (recorded, failed) =
+                frame.write(source.clone(), &take.survey, cause.as_deref(), &notes)?;
+            frames.push(recorded);
+            failures.extend(failed);
+        }
+        for note in frames[0].frame.notes.iter().filter(|note| !failures.contains(note)) {
+            (self.progress)(Activity::Note(note));
+        }
+        let shortfall =
+            frames.iter().find_map(|recorded| recorded.frame.partial.clone()).or_else(|| {
+                let cause = cause.unwrap_or_else(|| "the frame drew nothing".to_owned());
+                let got = frames.len();
+                (got < wanted)
+                    .then(|| format!("only {got} of {wanted} frames were captured: {cause}"))
+            });
+        Ok(Recording { frames, shortfall: shortfall.or(failures.into_iter().next()) })
+    }
+}

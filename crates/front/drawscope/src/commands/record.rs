@@ -1,0 +1,193 @@
+//! `drawscope record`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{io, thread};
+
+use anyhow::{Result, bail};
+use clap::builder::NonEmptyStringValueParser;
+use clap::{ArgGroup, ValueEnum, value_parser};
+use drawscope_capture::Boundary;
+use drawscope_service::Update;
+use drawscope_service::record::{
+    DEFAULT_MAX_BYTES, Options, RecordRequest, Recorded, RecordedSnapshot, ShaderReplacement,
+    Trigger, catch_interrupts,
+};
+
+use crate::Status;
+use crate::context::Context;
+use crate::terminal::clean;
+use crate::terminal::numbers::{counted, duration};
+
+/// Start an app, capture a frame, and measure what each draw costs
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("trigger")))]
+pub struct Args {
+    /// Capture this frame, counted from 1 [default: a steady frame past loading]
+    #[arg(long, group = "trigger", value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    frame: Option<u64>,
+    /// Capture the first frame after this long
+    #[arg(long, group = "trigger", value_name = "SECONDS", value_parser = seconds)]
+    after: Option<Duration>,
+    /// Capture when you press Enter in this terminal
+    #[arg(long, group = "trigger")]
+    on_key: bool,
+    /// How many frames in a row; each becomes a snapshot
+    #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=500))]
+    frames: u32,
+    /// What ends a frame
+    #[arg(long, value_enum, default_value = "auto")]
+    boundary: BoundaryChoice,
+    /// The most time to spend measuring each frame [default: 30, shared among the frames]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    measure_for: Option<Duration>,
+    /// How long the app may take to reach the frame [default: 300, and 60 to create a device]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// Record only the process with this id, or with this text in its name or arguments
+    #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    process: Option<String>,
+    /// Let the app go on afterwards
+    #[arg(long)]
+    keep_running: bool,
+    /// The snapshot's name [default: the app's]
+    #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
+    name: Option<String>,
+    /// Also write the capture to this file; with --frames, each frame's number is added
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Time your own GLSL, HLSL or SPIR-V in place of the shader with this id; may be repeated
+    #[arg(long, value_name = "ID=FILE", value_parser = replacement)]
+    replace_shader: Vec<ShaderReplacement>,
+    /// The most data to keep of a frame, in MiB or as 800K or 2G; pictures go first [default: 512M]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_size: Option<u64>,
+    /// Load the layer from this folder, and not the built-in one
+    #[arg(long, value_name = "DIR")]
+    layer_dir: Option<PathBuf>,
+    /// The app and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "APP")]
+    command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum BoundaryChoice {
+    /// A frame label, else a present, else a wait for the GPU
+    Auto,
+    Present,
+    /// Every submit that draws or dispatches
+    Submit,
+    /// VK_EXT_frame_boundary, or the label that XR runtimes use
+    Label,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Status> {
+    let service = context.service()?;
+    let cancel = catch_interrupts()?;
+    let has_no_keys = Arc::new(AtomicBool::new(false));
+    let trigger = if args.on_key {
+        context.progress()(Update::Note("Press Enter here to capture."));
+        Trigger::Flag(on_enter([Arc::clone(&has_no_keys), Arc::clone(&cancel)]))
+    } else {
+        args.frame.map(Trigger::Frame).or(args.after.map(Trigger::After)).unwrap_or_default()
+    };
+    let request = RecordRequest {
+        command: args.command,
+        options: Options {
+            trigger,
+            frames: args.frames,
+            measure_for: args.measure_for,
+            timeout: args.timeout,
+            name: args.name,
+            max_bytes: args.max_size.unwrap_or(DEFAULT_MAX_BYTES),
+            replacements: args.replace_shader,
+            cancel,
+        },
+        boundary: match args.boundary {
+            BoundaryChoice::Auto => None,
+            BoundaryChoice::Present => Some(Boundary::Present),
+            BoundaryChoice::Submit => Some(Boundary::Submit),
+            BoundaryChoice::Label => Some(Boundary::Label),
+        },
+        process: args.process,
+        keep_running: args.keep_running,
+        output: args.output,
+        layer_dir: args.layer_dir,
+    };
+    let recorded = match service.record(&request, &context.progress()) {
+        Err(_) if has_no_keys.load(Ordering::Relaxed) => {
+            bail!("--on-key waits for Enter, but standard input has ended")
+        }
+        recorded => recorded?,
+    };
+    context.print(&recorded.snapshots, |snapshots| {
+        snapshots.iter().map(describe).collect::<String>()
+            + "See what it costs with `drawscope top`."
+    })?;
+    Ok(status(&recorded, context))
+}
+
+/// Says what fell short.
+pub fn status(recorded: &Recorded, context: &Context) -> Status {
+    let status =
+        context.status_after(recorded.snapshots.iter().flat_map(|it| &it.added.failed_stages));
+    recorded.shortfall.as_ref().map_or(status, |shortfall| {
+        context.error(shortfall);
+        Status::Failed
+    })
+}
+
+fn describe(snapshot: &RecordedSnapshot) -> String {
+    let added = &snapshot.added;
+    let kind = if added.partial.is_some() { "partial snapshot" } else { "snapshot" };
+    let mut text = format!("Recorded {kind} {}: {}", added.snapshot_id, clean(&added.name));
+    text.extend(snapshot.frame_number.map(|number| format!(", frame {number}")));
+    let passes = counted(snapshot.pass_count, "pass", "passes");
+    text += &format!(", {} in {passes}", counted(added.draw_count, "draw", "draws"));
+    text.extend(snapshot.gpu_ns.map(|ns| format!(", {}", duration(ns))));
+    text.extend(snapshot.file.as_ref().map(|file| format!("\n  written to {}", clean(file))));
+    text + "\n"
+}
+
+/// A flag that a line on standard input sets. If none can ever come, `otherwise` are set.
+fn on_enter(otherwise: [Arc<AtomicBool>; 2]) -> Arc<AtomicBool> {
+    let pressed = Arc::new(AtomicBool::new(false));
+    let flag = Arc::clone(&pressed);
+    thread::spawn(move || match io::stdin().read_line(&mut String::new()) {
+        Ok(1..) => flag.store(true, Ordering::Relaxed),
+        _ => otherwise.iter().for_each(|flag| flag.store(true, Ordering::Relaxed)),
+    });
+    pressed
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0 to 1000000")
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let text = text.to_ascii_uppercase();
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let shift = match unit {
+        "B" => Some(0),
+        "K" | "KB" | "KIB" => Some(10),
+        "" | "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        _ => None,
+    };
+    let number = number.trim().parse::<f64>().ok().filter(|number| *number >= 0.0);
+    let bytes = number.zip(shift).map(|(number, shift)| (number * f64::from(1 << shift)) as u64);
+    bytes.ok_or("expected a size such as 800K, 200M or 2G")
+}
+
+fn replacement(text: &str) -> Result<ShaderReplacement, &'static str> {
+    let parsed = text.split_once('=').filter(|(_, path)| !path.is_empty());
+    parsed
+        .and_then(|(id, path)| {
+            Some(ShaderReplacement { shader_id: id.parse().ok()?, path: path.into() })
+        })
+        .ok_or("expected a shader's id as `drawscope show` gives it, then = and a file")
+}
