@@ -49,7 +49,6 @@ pub enum Shows {
     Layers,
     PassOutput,
     Texture,
-    Mesh,
 }
 
 #[derive(Debug, thiserror::Error)]
