@@ -101,7 +101,7 @@ pub fn analyze(frame: &Frame, inputs: Inputs<'_>) -> Analysis {
     let advised = stages.run(AnalysisStage::TileAdvice, || Ok(tile::find(context, &splits)));
     let candidates = [proven, counted, advised].into_iter().flatten().flatten().collect();
     let findings = stages
-        .run(AnalysisStage::Ranking, || Ok(finding::rank(context, candidates)))
+        .run(AnalysisStage::Ranking, || Ok(finding::rank(context, &labels, candidates)))
         .unwrap_or_default();
     Analysis { labels, statistics, splits, findings, failures: stages.failures }
 }

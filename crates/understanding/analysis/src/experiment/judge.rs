@@ -154,6 +154,8 @@ impl<'a> Judge<'a> {
         {
             (Rule::DenseGeometry, Fact::Triangles { count, pixels_each: pixels / count })
         } else {
+            // A draw's fixed price also looks large when it is spread over few vertices.
+            case.split.per_pixel.filter(|pixels| pixels.ns < geometry.ns)?;
             let ratio = case.ratio(geometry.ns, vertices);
             let ratio = ratio.filter(|ratio| *ratio >= limits.experiments.vertex_cost_ratio)?;
             (Rule::CostlyVertexShader, Fact::VertexCost { ratio })

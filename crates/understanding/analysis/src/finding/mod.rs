@@ -48,6 +48,8 @@ pub struct Finding {
 pub struct Subject {
     /// The debug label, or the name of the pipeline, mesh or pass.
     pub name: Option<String>,
+    /// The label of the draw, or of the costliest of several.
+    pub category: Option<String>,
     /// The call: the draw, or the one that began the pass.
     pub call: Option<String>,
 }

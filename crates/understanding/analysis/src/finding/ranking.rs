@@ -1,5 +1,6 @@
 //! Turns candidates into the ranked list.
 
+use drawscope_capture::Label;
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, Cause, Context, Evidence, Fact, Finding, Rule, Subject, key};
@@ -7,7 +8,7 @@ use crate::view::FrameView;
 use crate::{Language, Wording};
 
 /// Findings with a saving come first, by its size; then advice, by the cost that it concerns.
-pub fn rank(context: Context<'_>, candidates: Vec<Candidate>) -> Vec<Finding> {
+pub fn rank(context: Context<'_>, labels: &[Label], candidates: Vec<Candidate>) -> Vec<Finding> {
     let view = context.view;
     let mut candidates = fold_advice_into_findings(candidates);
     let order = |it: &Candidate| (it.saving_share.unwrap_or(-1.0), it.stake);
@@ -25,7 +26,7 @@ pub fn rank(context: Context<'_>, candidates: Vec<Candidate>) -> Vec<Finding> {
     });
     let keys = key::assign(view, &candidates);
     let ranked = candidates.into_iter().zip(keys).zip(1..);
-    ranked.map(|((candidate, key), rank)| finish(view, candidate, key, rank)).collect()
+    ranked.map(|((candidate, key), rank)| finish(view, labels, candidate, key, rank)).collect()
 }
 
 /// Advice on draws that already have a finding of the same cause explains that finding: an
@@ -65,7 +66,13 @@ fn absorb(finding: &mut Candidate, advice: Candidate) {
     }
 }
 
-fn finish(view: &FrameView<'_>, candidate: Candidate, key: String, rank: u32) -> Finding {
+fn finish(
+    view: &FrameView<'_>,
+    labels: &[Label],
+    candidate: Candidate,
+    key: String,
+    rank: u32,
+) -> Finding {
     let cost = |index: &usize| view.costs.draws[*index].unwrap_or(f64::MIN);
     let costliest = candidate.draws.iter().rev().max_by(|a, b| cost(a).total_cmp(&cost(b)));
     let mut finding = Finding {
@@ -78,7 +85,7 @@ fn finish(view: &FrameView<'_>, candidate: Candidate, key: String, rank: u32) ->
         api_ids: candidate.draws.iter().map(|&index| view.draw(index).api_id()).collect(),
         pass_id: candidate.pass_id,
         image_id: candidate.image_id,
-        subject: subject(view, &candidate),
+        subject: subject(view, labels, costliest.copied(), &candidate),
         saving: candidate.saving,
         saving_share: candidate.saving_share,
         facts: candidate.facts,
@@ -88,17 +95,23 @@ fn finish(view: &FrameView<'_>, candidate: Candidate, key: String, rank: u32) ->
     finding
 }
 
-fn subject(view: &FrameView<'_>, candidate: &Candidate) -> Subject {
-    let Some(&first) = candidate.draws.first() else {
+fn subject(
+    view: &FrameView<'_>,
+    labels: &[Label],
+    draw: Option<usize>,
+    candidate: &Candidate,
+) -> Subject {
+    let Some(draw) = draw else {
         let pass = candidate.pass_id.map(|id| &view.frame.passes[id as usize]);
         return Subject {
             name: pass.and_then(|pass| pass.markers.last().or(pass.name.as_ref())).cloned(),
+            category: None,
             call: pass.and_then(|pass| pass.begin.as_ref()).map(|call| call.name.clone()),
         };
     };
-    let draw = view.draw(first);
     Subject {
         name: view.name_of(&candidate.draws).map(str::to_owned),
-        call: Some(draw.call.name.clone()).filter(|name| !name.is_empty()),
+        category: labels.get(draw).map(|label| label.category.clone()),
+        call: Some(view.draw(draw).call.name.clone()).filter(|name| !name.is_empty()),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Wording;
 use super::numbers::{bytes as size, count, number, percent, time};
-use crate::{Fact, Finding, Rule};
+use crate::{Fact, Finding, Rule, Subject};
 
 pub fn wording(finding: &Finding) -> Wording {
     let (title, advice) = rule(finding.rule);
@@ -21,9 +21,11 @@ fn place(finding: &Finding) -> String {
         (None, _, Some(pass)) => format!("pass {pass}"),
         (None, _, None) => "the frame".to_owned(),
     };
-    match finding.subject.name.as_ref().or(finding.subject.call.as_ref()) {
-        Some(name) => format!("{name} ({position})"),
-        None => position,
+    let Subject { name, category, call } = &finding.subject;
+    match (name, category.as_ref().or(call.as_ref())) {
+        (Some(name), _) => format!("{name} ({position})"),
+        (None, Some(kind)) => format!("{kind}, {position}"),
+        (None, None) => position,
     }
 }
 
@@ -197,7 +199,7 @@ fn fact(fact: &Fact) -> String {
             percent(changed_share),
             percent(max_difference)
         ),
-        Fact::Counter { ref name, value } => format!("{name} is {}.", number(value)),
+        Fact::Counter { ref name, value } => format!("{name}: {}.", number(value)),
         Fact::ClocksEach { clocks } => {
             format!("Arithmetic takes {} clocks each time the shader runs.", number(clocks))
         }

@@ -24,6 +24,9 @@ pub fn count(value: f64) -> String {
 }
 
 pub fn percent(share: f64) -> String {
+    if share > 0.0 && share < 0.0005 {
+        return "< 0.1%".to_owned();
+    }
     let decimals = usize::from(share.abs() < 0.0995 && share != 0.0);
     format!("{:.decimals$}%", share * 100.0)
 }
@@ -55,7 +58,7 @@ mod tests {
             [0.0123, 1.256, 12.56, 4.0, -1234567.8].map(number),
             ["0.012", "1.26", "12.6", "4", "-1,234,568"]
         );
-        assert_eq!([0.0, 0.034, 0.34].map(percent), ["0%", "3.4%", "34%"]);
+        assert_eq!([0.0, 0.0001, 0.034, 0.34].map(percent), ["0%", "< 0.1%", "3.4%", "34%"]);
         assert_eq!([950.0, 1500.0, -2_345_678.0].map(time), ["950 ns", "1.50 µs", "-2.35 ms"]);
         assert_eq!([48.0, 3_670_016.0].map(bytes), ["48 B", "3.50 MiB"]);
     }
