@@ -12,10 +12,14 @@ use crate::{DrawFacts, without};
 
 /// The draws of a pass whose order and cost matter most.
 pub(crate) const COSTLIEST: usize = 5;
-/// Shares of a pass's time after which the search for costly draws, and all sampling, stop.
-const SEARCH_UNTIL: f64 = 0.55;
-const REFINE_UNTIL: f64 = 0.92;
+/// Shares of a pass's time after which the search for hidden cost, and all sampling, stop.
+const SEARCH_UNTIL: f64 = 0.75;
+const SAMPLE_UNTIL: f64 = 0.94;
 const FIRST_ROUNDS: u32 = 3;
+/// How many draws are left out singly at first, when not all can be.
+const FIRST_SUSPECTS: usize = 8;
+/// A draw with less of the pass is not searched for, even if few draws have more.
+const LEAST_SOUGHT: f64 = 0.02;
 
 /// When a saving has been sampled enough.
 #[derive(Clone, Copy)]
@@ -42,20 +46,17 @@ impl Goal {
 pub(crate) type Singles = BTreeMap<u32, ComparisonId>;
 
 pub(crate) fn ablate(trials: &mut Trials, draws: &[DrawFacts], screening: &Screening) -> Singles {
-    let mut search = Search { trials, screening, singles: Singles::new(), groups: Vec::new() };
-    let runs = search.trials.left(SEARCH_UNTIL) / search.trials.run_seconds(&Variant::default());
+    let runs = trials.left(SAMPLE_UNTIL) / trials.run_seconds(&Variant::default());
     let affordable = (runs / 1.2 / f64::from(FIRST_ROUNDS)) as usize;
+    let mut search = Search { trials, screening, singles: Singles::new(), groups: Vec::new() };
     let mut suspects = suspects(draws, screening);
-    if draws.len() > affordable.max(COSTLIEST) {
-        // Some of the time is kept for what the others turn out to hide.
-        let first = (affordable * 2 / 3).max(COSTLIEST.min(affordable + 2));
-        search.add(suspects.split_off(first));
+    // Most of the time must remain for the costliest.
+    if draws.len() > (affordable / 5).max(COSTLIEST + 1) {
+        search.add(suspects.split_off((affordable / 2).clamp(1, FIRST_SUSPECTS.min(draws.len()))));
     }
     suspects.into_iter().for_each(|draw| search.add(vec![draw]));
-    while search.sample_new() && search.split_a_group() {}
-    let Search { trials, singles, .. } = search;
-    refine(trials, &singles);
-    singles
+    while search.step() {}
+    search.singles
 }
 
 pub(crate) fn leaving_out(trials: &mut Trials, draws: &[u32]) -> ComparisonId {
@@ -85,59 +86,144 @@ struct Search<'a, 'gpu> {
     trials: &'a mut Trials<'gpu>,
     screening: &'a Screening,
     singles: Singles,
-    /// All other draws, each group with its likeliest first.
-    groups: Vec<(Vec<u32>, Option<ComparisonId>)>,
+    /// All other draws.
+    groups: Vec<Group>,
+}
+
+/// Draws that are left out together, to see whether they hide more cost than they show alone.
+struct Group {
+    /// The likeliest first.
+    draws: Vec<u32>,
+    id: ComparisonId,
+    /// What the draws that `id` leaves out took alone. Some may since have become singles.
+    explained_ns: f64,
 }
 
 impl Search<'_, '_> {
     fn add(&mut self, draws: Vec<u32>) {
         let id = leaving_out(self.trials, &draws);
+        let explained_ns = draws.iter().filter_map(|draw| self.isolated_ns(*draw)).sum();
         match draws[..] {
             [] => {}
             [draw] => drop(self.singles.insert(draw, id)),
-            _ => self.groups.push((draws, Some(id))),
+            _ => self.groups.push(Group { draws, id, explained_ns }),
         }
     }
 
-    fn sample_new(&mut self) -> bool {
-        let all = self.singles.values().chain(self.groups.iter().flat_map(|group| &group.1));
-        let new: Vec<_> = all.copied().filter(|id| self.trials.pairs(*id) < FIRST_ROUNDS).collect();
-        self.trials.sample(&new, FIRST_ROUNDS, REFINE_UNTIL) && self.trials.left(SEARCH_UNTIL) > 0.0
+    fn isolated_ns(&self, draw: u32) -> Option<f64> {
+        self.screening.isolated_ns.get(draw as usize).copied()
     }
 
-    /// Splits the group most likely to hide one of the costliest draws, if any may.
-    fn split_a_group(&mut self) -> bool {
+    /// Does the most useful thing next. Returns false when nothing is left, or no time.
+    fn step(&mut self) -> bool {
+        let all = self.singles.values().copied().chain(self.groups.iter().map(|group| group.id));
+        let new: Vec<_> = all.filter(|id| self.trials.pairs(*id) < FIRST_ROUNDS).collect();
+        if !new.is_empty() {
+            return self.trials.sample(&new, FIRST_ROUNDS, SAMPLE_UNTIL);
+        }
+        let pass_ns = self.trials.level(&Variant::default()).map_or(0.0, |level| level.ns);
         let ranked = ranked(self.trials, &self.singles);
-        let bar = ranked.get(COSTLIEST - 1).map_or(0.0, |(_, saving)| saving.ns.max(0.0));
-        let isolated = |draw: &u32| self.screening.isolated_ns.get(*draw as usize).copied();
-
-        // A draw that is costly alone, now that others have turned out cheaper than they looked.
-        let members = self.groups.iter().enumerate().flat_map(|(at, group)| {
-            group.0.iter().filter_map(move |draw| Some((isolated(draw)?, at, *draw)))
-        });
-        let likeliest =
-            members.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|best| best.0 > 0.7 * bar);
-
-        // Time that the draws of a group do not show when they run alone.
-        let unexplained = self.groups.iter().enumerate().filter_map(|(at, (draws, id))| {
-            let saving = self.trials.saving((*id)?)?;
-            let explained: f64 = draws.iter().filter_map(isolated).sum();
-            Some((saving.ns - margin_of(&saving) / 2.0 - 1.1 * explained, at))
-        });
-        let hiding =
-            unexplained.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|most| most.0 > 0.7 * bar);
-
-        if let Some((_, at)) = hiding {
-            let (mut draws, _) = self.groups.swap_remove(at);
-            self.add(draws.split_off(draws.len() / 2));
-            self.add(draws);
-        } else if let Some((_, at, draw)) = likeliest {
-            // Nothing in the group is unexplained, so what remains need not be measured again.
-            self.groups[at].0.retain(|other| *other != draw);
-            self.groups[at].1 = None;
-            self.add(vec![draw]);
+        let fifth_ns = ranked.get(COSTLIEST - 1).map_or(0.0, |(_, saving)| saving.ns);
+        let sought_ns = 0.7 * fifth_ns.max(LEAST_SOUGHT * pass_ns);
+        let is_searching = self.trials.left(SEARCH_UNTIL) > 0.0;
+        if self.promote(sought_ns, 2) || (is_searching && self.split(sought_ns)) {
+            return true;
         }
-        hiding.is_some() || likeliest.is_some()
+
+        let is_open =
+            |goal: Goal, id: &ComparisonId| !goal.is_met(self.trials, *id, 0.001 * pass_ns);
+        let mut open = self.contenders(&ranked, fifth_ns);
+        open.retain(|id| is_open(FOR_COSTLIEST, id));
+        let occluders = ranked.iter().rev().take(2).filter(|(_, saving)| saving.ns < -sought_ns);
+        open.extend(
+            occluders.map(|(draw, _)| self.singles[draw]).filter(|id| is_open(FOR_OTHERS, id)),
+        );
+        let pace = open.iter().map(|id| self.trials.pairs(*id)).min().unwrap_or(u32::MAX);
+        if is_searching {
+            // A group that probably hides a costly draw is settled first, within reason.
+            let doubtful = |doubt: f64, most_pairs: u32| -> Vec<ComparisonId> {
+                let groups = self.groups.iter().filter(|group| {
+                    let (ns, margin) = self.unexplained(group);
+                    ns + doubt * margin > sought_ns && self.trials.pairs(group.id) < most_pairs
+                });
+                groups.map(|group| group.id).collect()
+            };
+            let probable = doubtful(0.0, pace.clamp(FEW_PAIRS, FOR_OTHERS.most_pairs));
+            if !probable.is_empty() {
+                return self.trials.sample(&probable, 2, SAMPLE_UNTIL);
+            }
+            open.extend(doubtful(1.0, FOR_OTHERS.most_pairs));
+        }
+        // The others keep a fraction of the pace, since the costliest may never become tight.
+        let lag = (self.singles.len() as u32 / 2).max(4);
+        let is_behind =
+            |id: &ComparisonId| self.trials.pairs(*id) < pace / lag && is_open(FOR_OTHERS, id);
+        let behind: Vec<ComparisonId> = self.singles.values().copied().filter(is_behind).collect();
+        if !behind.is_empty() {
+            open = behind;
+        }
+        match open.iter().map(|id| self.trials.pairs(*id)).min() {
+            // Looking less often as runs pile up keeps a lucky streak from ending the sampling.
+            Some(least) => self.trials.sample(&open, (least / 3).max(1), SAMPLE_UNTIL),
+            // With time to spare, twice as many draws are left out singly while that tells anything.
+            None => {
+                let unclear =
+                    ranked.iter().filter(|(_, saving)| saving.ns.abs() < margin_of(saving));
+                unclear.count() < ranked.len() / 4 && self.promote(-1.0, ranked.len())
+            }
+        }
+    }
+
+    /// The draws that are, or may be, among the costliest.
+    fn contenders(&self, ranked: &[(u32, Estimate)], fifth_ns: f64) -> Vec<ComparisonId> {
+        const MOST: usize = 9;
+        let may_be = |(rank, (draw, saving)): &(usize, &(u32, Estimate))| {
+            // Noise alone makes no contender of a draw that is cheap by itself.
+            let is_explained = |ns: f64| ns < 0.5 * fifth_ns && saving.ns - margin_of(saving) < ns;
+            let is_cheap = self.isolated_ns(*draw).is_some_and(is_explained);
+            *rank < COSTLIEST || (saving.ns + margin_of(saving) > fifth_ns && !is_cheap)
+        };
+        ranked
+            .iter()
+            .enumerate()
+            .filter(may_be)
+            .map(|(_, (draw, _))| self.singles[draw])
+            .take(MOST)
+            .collect()
+    }
+
+    /// Makes singles of up to `most` of the groups' draws that took more than `ns` alone.
+    fn promote(&mut self, ns: f64, most: usize) -> bool {
+        let members = self.groups.iter().flat_map(|group| &group.draws);
+        let mut likely: Vec<(f64, u32)> =
+            members.map(|draw| (self.isolated_ns(*draw).unwrap_or(0.0), *draw)).collect();
+        likely.retain(|(own_ns, _)| *own_ns > ns);
+        likely.sort_by(|a, b| b.0.total_cmp(&a.0));
+        likely.truncate(most);
+        likely.iter().for_each(|(_, draw)| self.add(vec![*draw]));
+        for group in &mut self.groups {
+            group.draws.retain(|draw| !self.singles.contains_key(draw));
+        }
+        self.groups.retain(|group| !group.draws.is_empty());
+        !likely.is_empty()
+    }
+
+    /// What a group saves beyond what its draws took alone, and the margin of that. A group
+    /// whose absence slows the pass holds an occluder, which is worth finding too.
+    fn unexplained(&self, group: &Group) -> (f64, f64) {
+        let saving = self.trials.saving(group.id).unwrap_or_default();
+        ((saving.ns - 1.1 * group.explained_ns).max(-saving.ns), margin_of(&saving))
+    }
+
+    /// Halves the group that most surely hides more than `ns`, if any does.
+    fn split(&mut self, ns: f64) -> bool {
+        let hidden = self.groups.iter().map(|group| self.unexplained(group)).enumerate();
+        let sure = hidden.filter(|(_, (hidden_ns, margin))| *hidden_ns > ns.max(*margin));
+        let Some((at, _)) = sure.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return false };
+        let mut draws = self.groups.swap_remove(at).draws;
+        self.add(draws.split_off(draws.len() / 2));
+        self.add(draws);
+        true
     }
 }
 
@@ -147,39 +233,4 @@ pub(crate) fn ranked(trials: &Trials, singles: &Singles) -> Vec<(u32, Estimate)>
     let mut ranked: Vec<_> = savings.collect();
     ranked.sort_by(|a, b| b.1.ns.total_cmp(&a.1.ns));
     ranked
-}
-
-/// Samples the draws that are or may be among the costliest until they are tight, then the others.
-fn refine(trials: &mut Trials, singles: &Singles) {
-    const MOST_CONTENDERS: usize = 12;
-    loop {
-        let pass_ns = trials.level(&Variant::default()).map_or(0.0, |level| level.ns);
-        let ranked = ranked(trials, singles);
-        let bar = ranked.get(COSTLIEST - 1).map_or(0.0, |(_, saving)| saving.ns);
-        let is_open = |goal: Goal, id: &ComparisonId| !goal.is_met(trials, *id, 0.001 * pass_ns);
-        let contenders = ranked
-            .iter()
-            .enumerate()
-            .filter(|(rank, (_, saving))| *rank < COSTLIEST || saving.ns + margin_of(saving) > bar);
-        let mut open: Vec<ComparisonId> = contenders
-            .map(|(_, (draw, _))| singles[draw])
-            .filter(|id| is_open(FOR_COSTLIEST, id))
-            .take(MOST_CONTENDERS)
-            .collect();
-        // The others keep a fraction of the pace, since the costliest may never become tight.
-        let pace = open.iter().map(|id| trials.pairs(*id)).min().unwrap_or(u32::MAX);
-        let lag = (singles.len() as u32 / 3).max(3);
-        let is_behind = |id: &ComparisonId| trials.pairs(*id) < pace / lag;
-        let behind =
-            singles.values().copied().filter(|id| is_behind(id) && is_open(FOR_OTHERS, id));
-        let behind: Vec<ComparisonId> = behind.collect();
-        if !behind.is_empty() {
-            open = behind;
-        }
-        // Looking less often as runs pile up keeps a lucky streak from ending the sampling.
-        let rounds = open.iter().map(|id| trials.pairs(*id)).min().map(|least| (least / 3).max(1));
-        if !rounds.is_some_and(|rounds| trials.sample(&open, rounds, REFINE_UNTIL)) {
-            return;
-        }
-    }
 }

@@ -43,6 +43,8 @@ pub struct DrawFacts {
     pub pipeline_id: Option<u64>,
     /// In the intact pass.
     pub work: WorkCounts,
+    /// It writes depth or stencil, so the pass may be slower without it.
+    pub may_hide_others: bool,
 }
 
 impl DrawFacts {

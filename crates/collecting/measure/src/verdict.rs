@@ -27,8 +27,11 @@ pub(crate) fn decide(
     for (rank, (draw, saving)) in ranked.iter().enumerate() {
         // Among many cheap draws some look significant by chance, so those need more evidence.
         let evidence = saving.ns / margin_of(saving);
+        // One of the costliest is kept even when unclear, if it took about as long alone.
+        let alone_ns = screening.isolated_ns.get(*draw as usize);
+        let is_borne_out = alone_ns.is_some_and(|ns| (0.5..2.0).contains(&(saving.ns / ns)));
         let is_sole = draws.len() == 1 && saving.ns > 0.0;
-        if evidence > if rank < COSTLIEST { 1.0 } else { 2.0 } || is_sole {
+        if evidence > 2.0 || (rank < COSTLIEST && (evidence > 1.0 || is_borne_out || is_sole)) {
             times[*draw as usize] = GpuTime::measured(*saving, Method::Ablation);
         } else if evidence < -2.0 && saving.samples > 4 {
             times[*draw as usize] = negative(trials, draws, *draw, *saving);
@@ -50,7 +53,7 @@ pub(crate) fn decide(
         let own = ablated.get(draw);
         let shortcut = shortcut.as_ref().and_then(|shortcut| shortcut.time(*draw, own));
         times[*draw as usize] = shortcut.unwrap_or_else(|| match (total, &trials.failure) {
-            (Some(total), _) => estimated(total, share, own, rest.len()),
+            (Some(total), _) => estimated(total, share, own, &draws[*draw as usize], rest.len()),
             (None, Some(failure)) => GpuTime::missing(failure),
             (None, None) if left_out.is_none() => {
                 GpuTime::missing("the time allowed for measuring ran out")
@@ -156,10 +159,9 @@ fn error_against(times: &HashMap<u32, Estimate>, ablated: &HashMap<u32, Estimate
 }
 
 /// Each draw's share of the time of `rest`. Work counts cannot tell a heavy shader from a light
-/// one, so the pipelines are weighed by what their draws took alone, where that is known.
+/// one, and a time alone includes pixels that are hidden in the pass. So three guesses are mixed:
+/// the draw's work, its work at its pipeline's rate, and its time alone.
 fn shares(draws: &[DrawFacts], screening: &Screening, rest: &[u32]) -> Vec<f64> {
-    /// The part that goes by work counts alone, so that no draw's share is nothing.
-    const BY_WORK: f64 = 0.1;
     let isolated = |draw: u32| screening.isolated_ns.get(draw as usize).copied().unwrap_or(0.0);
     let mut pipelines: HashMap<Option<u64>, (f64, f64)> = HashMap::new();
     for draw in rest {
@@ -173,20 +175,28 @@ fn shares(draws: &[DrawFacts], screening: &Screening, rest: &[u32]) -> Vec<f64> 
         let facts = &draws[*draw as usize];
         let (weight, ns) = pipelines[&facts.pipeline_id];
         let by_work = facts.weight() / all_weight;
-        let by_pipeline =
-            if all_ns > 0.0 { ns / all_ns * facts.weight() / weight } else { by_work };
-        BY_WORK * by_work + (1.0 - BY_WORK) * by_pipeline
+        if all_ns <= 0.0 {
+            return by_work;
+        }
+        let by_pipeline = ns / all_ns * facts.weight() / weight;
+        0.1 * by_work + 0.4 * by_pipeline + 0.5 * isolated(*draw) / all_ns
     };
     rest.iter().map(share).collect()
 }
 
-fn estimated(total: Estimate, share: f64, own: Option<&Estimate>, among: usize) -> GpuTime {
+fn estimated(
+    total: Estimate,
+    share: f64,
+    own: Option<&Estimate>,
+    facts: &DrawFacts,
+    among: usize,
+) -> GpuTime {
     let own_high = own.map(|own| own.ns + 2.0 * margin_of(own)).filter(|high| *high > 0.0);
     let ns = (total.ns * share).min(own_high.unwrap_or(f64::INFINITY));
     let interval = total.interval.map(|total| {
         let reach = ESTIMATE_REACH * share.max(0.5 / among as f64);
         let high_ns = (total.high_ns * reach.min(1.0)).min(own_high.unwrap_or(f64::INFINITY));
-        Interval { low_ns: 0.0, high_ns }
+        Interval { low_ns: if facts.may_hide_others { -high_ns } else { 0.0 }, high_ns }
     });
     let why = if own.is_some() {
         "leaving it out was lost in the noise"

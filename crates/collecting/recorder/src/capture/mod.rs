@@ -135,7 +135,9 @@ impl FrameCapture {
                 }
             }
             Event::Ran => self.read_outputs(link),
-            Event::Presenting { image_id } => self.read_presented(image_id, link),
+            Event::Presenting { image_id } if self.has_begun() => {
+                self.read_presented(image_id, link)
+            }
             Event::Note(note) => add_note(&mut self.notes, note),
             _ => {}
         }

@@ -51,6 +51,8 @@ impl FrameCapture {
         let facts = |draw: &drawscope_protocol::UnitDraw| DrawFacts {
             pipeline_id: draw.draw.pipeline_id,
             work: draw.draw.work,
+            may_hide_others: (draw.draw.state.and_then(|at| unit.states.get(at as usize)))
+                .is_some_and(|state| state.depth_write || state.stencil_test),
         };
         let facts: Vec<DrawFacts> = unit.draws.iter().map(facts).collect();
 
