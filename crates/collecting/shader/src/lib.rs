@@ -6,7 +6,7 @@
 //! - [`compile_replacement`] turns a user's file into code that fits in the original's place.
 //!
 //! SPIR-V goes in and out as bytes. Every shader that is made here has the entry point name of the
-//! one that it stands in for. Only [`compile_replacement`] touches files or runs other programs.
+//! one that it stands in for. Only [`compile_replacement`] needs other programs.
 
 mod error;
 mod flow;
@@ -23,7 +23,7 @@ pub use reflect::{
 };
 pub use replace::{check_replacement, compile_replacement};
 pub use rewrite::{Alpha, counting_shader, flat_shader, minimal_counting_shader, one_texel_shader};
-pub use text::{disassemble, glsl, hlsl};
+pub use text::{disassemble, glsl, hlsl, run_translator, translate_in_child};
 
 /// One entry point of a module, as a pipeline uses it.
 #[derive(Clone, Copy, Debug)]

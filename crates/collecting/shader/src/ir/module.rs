@@ -157,7 +157,7 @@ impl Module {
     }
 
     /// Names and decorations of ids that are no longer defined are left out.
-    pub fn to_words(&self) -> Vec<u32> {
+    fn to_words(&self) -> Vec<u32> {
         let in_functions = self.functions.iter().flat_map(|function| {
             let all = function.parameters.iter().chain(function.instructions());
             let labels = function.blocks.iter().map(|block| block.label);

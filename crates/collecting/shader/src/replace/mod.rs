@@ -56,7 +56,9 @@ fn with_entry_point_of(original: &ShaderCode, spirv: &[u8]) -> Result<Vec<u8>> {
         _ if names.contains(&wanted) => wanted,
         [] => return mismatch(format!("it is not a {stage} shader")),
         _ => {
-            return mismatch(format!("it has several {stage} entry points, and none is {wanted:?}"));
+            return mismatch(format!(
+                "it has several {stage} entry points, and none is {wanted:?}"
+            ));
         }
     };
     let mut alone = Program::new(&module, &ShaderCode::new(spirv, stage, name))?.extract();

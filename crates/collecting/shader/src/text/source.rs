@@ -1,76 +1,105 @@
-//! GLSL and HLSL, by way of SPIRV-Cross.
+//! GLSL and HLSL: prepares one entry point so that SPIRV-Cross can print it.
 
-use rspirv::spirv::Decoration;
-use spirv_cross2::compile::CompilableTarget;
-use spirv_cross2::compile::glsl::GlslVersion;
-use spirv_cross2::compile::hlsl::HlslShaderModel;
-use spirv_cross2::targets::{Glsl, Hlsl};
-use spirv_cross2::{Compiler, SpirvCrossError};
+use drawscope_capture::Scalar;
+use rspirv::spirv::{Decoration, StorageClass};
 
+use super::cross::{GLSL, HLSL, translate};
 use crate::ShaderCode;
 use crate::error::{Result, ShaderError, guarded};
-use crate::ir::{Instruction, Module, Op, Operand, Operands, Program};
+use crate::flow::is_storage;
+use crate::ir::{Id, Instruction, Module, Op, Operand, Operands, Program, Type};
+
+/// Names in OpenGL's GLSL, and so in zink's and ANGLE's SPIR-V, that SPIRV-Cross lets through.
+const VULKAN_KEYWORDS: [&str; 3] = ["sampler", "samplerShadow", "subpassInput"];
 
 /// Vulkan GLSL with the original's sets, bindings and locations, so that it can be edited and
 /// used as a replacement. Specialization constants show the values given as their defaults.
 pub fn glsl(code: &ShaderCode) -> Result<String> {
-    let mut options = Glsl::options();
-    options.version = GlslVersion::Glsl460;
-    options.vulkan_semantics = true;
-    translate::<Glsl>(code, "GLSL", &options)
-}
-
-pub fn hlsl(code: &ShaderCode) -> Result<String> {
-    let mut options = Hlsl::options();
-    options.shader_model = HlslShaderModel::ShaderModel6_8;
-    options.enable_16bit_types = true;
-    options.point_size_compat = true;
-    options.point_coord_compat = true;
-    translate::<Hlsl>(code, "HLSL", &options)
-}
-
-fn translate<T: CompilableTarget>(
-    code: &ShaderCode,
-    language: &'static str,
-    options: &T::Options,
-) -> Result<String> {
-    guarded(|| {
-        let words = specialized_words(code)?;
-        let compile = || -> std::result::Result<String, SpirvCrossError> {
-            let compiler = Compiler::<T>::new(spirv_cross2::Module::from_words(&words))?;
-            Ok(compiler.compile(options)?.to_string())
-        };
-        compile()
-            .map_err(|cause| ShaderError::NotTranslatable { language, cause: cause.to_string() })
+    print(code, GLSL, |_, mut module| {
+        for operand in module.names.iter_mut().flat_map(|name| &mut name.operands) {
+            if let Operand::LiteralString(name) = operand
+                && VULKAN_KEYWORDS.contains(&name.as_str())
+            {
+                name.push('_');
+            }
+        }
+        translate(&module.to_bytes(), GLSL)
     })
 }
 
-/// The one entry point, with its specialization as the constants' defaults.
-fn specialized_words(code: &ShaderCode) -> Result<Vec<u32>> {
-    let module = Module::load(code.spirv)?;
-    let program = Program::new(&module, code)?;
-    let mut alone = program.extract();
-    for constant in &mut alone.globals {
-        let id = constant.result();
-        let Some(bits) =
-            program.specialized(id).filter(|_| program.has(id, None, Decoration::SpecId))
-        else {
-            continue;
-        };
-        let is_signed = program
-            .number_in(program.type_id_of(id))
-            .is_some_and(|number| number.scalar == drawscope_capture::Scalar::Signed);
+/// Where HLSL's packing rules cannot lay a block out, blocks are shown as byte-address buffers.
+pub fn hlsl(code: &ShaderCode) -> Result<String> {
+    print(code, HLSL, |program, mut module| {
+        if program.instructions().any(|instruction| stores_whole_array(program, instruction)) {
+            return Err("SPIRV-Cross cannot translate a store of a whole array to a buffer".into());
+        }
+        match translate(&module.to_bytes(), HLSL) {
+            Err(cause) if cause.contains("packing") => {
+                uniforms_to_buffers(program, &mut module);
+                translate(&module.to_bytes(), HLSL)
+            }
+            result => result,
+        }
+    })
+}
+
+fn print(
+    code: &ShaderCode,
+    language: &'static str,
+    work: impl FnOnce(&Program, Module) -> std::result::Result<String, String>,
+) -> Result<String> {
+    guarded(|| {
+        let module = Module::load(code.spirv)?;
+        let program = Program::new(&module, code)?;
+        let mut alone = program.extract();
+        for global in &mut alone.globals {
+            if let Some(specialized) = with_value_as_default(&program, global) {
+                *global = specialized;
+            }
+        }
+        work(&program, alone).map_err(|cause| ShaderError::NotTranslatable { language, cause })
+    })
+}
+
+fn with_value_as_default(program: &Program, constant: &Instruction) -> Option<Instruction> {
+    let id = constant.result();
+    program.number(id, None, Decoration::SpecId)?;
+    let bits = match program.number_in(program.type_id_of(id))?.scalar {
         // A narrow signed literal fills its word with its sign.
-        let bits =
-            program.specialized_signed(id).filter(|_| is_signed).map_or(bits, i64::cast_unsigned);
-        let (op, operands) = match constant.operands.first() {
-            Some(Operand::LiteralBit64(_)) => (Op::SpecConstant, vec![bits.into()]),
-            Some(Operand::LiteralBit32(_)) => (Op::SpecConstant, vec![(bits as u32).into()]),
-            Some(_) => continue,
-            None if bits != 0 => (Op::SpecConstantTrue, vec![]),
-            None => (Op::SpecConstantFalse, vec![]),
-        };
-        *constant = Instruction::new(op, constant.result_type, constant.result_id, operands);
+        Scalar::Signed => program.specialized_signed(id)?.cast_unsigned(),
+        _ => program.specialized(id)?,
+    };
+    let (op, operands) = match constant.operands.first() {
+        Some(Operand::LiteralBit64(_)) => (Op::SpecConstant, vec![bits.into()]),
+        Some(Operand::LiteralBit32(_)) => (Op::SpecConstant, vec![(bits as u32).into()]),
+        Some(_) => return None,
+        None if bits != 0 => (Op::SpecConstantTrue, vec![]),
+        None => (Op::SpecConstantFalse, vec![]),
+    };
+    Some(Instruction::new(op, constant.result_type, constant.result_id, operands))
+}
+
+/// SPIRV-Cross takes the length from an unrelated type there, and crashes or prints a wrong loop.
+fn stores_whole_array(program: &Program, instruction: &Instruction) -> bool {
+    instruction.op() == Op::Store
+        && is_storage(program, instruction.id(0))
+        && matches!(program.type_of(instruction.id(1)), Type::Array(..))
+}
+
+fn uniforms_to_buffers(program: &Program, module: &mut Module) {
+    let uniform = [StorageClass::Uniform, StorageClass::PushConstant];
+    let is_uniform = |variable: &Id| {
+        let block = program.without_arrays(program.pointee(*variable));
+        program.class_of(*variable).is_some_and(|class| uniform.contains(&class))
+            && !program.has(block, None, Decoration::BufferBlock)
+    };
+    for variable in program.global_variables().filter(is_uniform) {
+        let operands = vec![Operand::IdRef(variable), Decoration::NonWritable.into()];
+        module.decorations.push(Instruction::new(Op::Decorate, None, None, operands));
     }
-    Ok(alone.to_words())
+    for operand in module.globals.iter_mut().flat_map(|global| &mut global.operands) {
+        if matches!(operand, Operand::StorageClass(class) if uniform.contains(class)) {
+            *operand = StorageClass::StorageBuffer.into();
+        }
+    }
 }

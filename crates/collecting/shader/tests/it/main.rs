@@ -1,0 +1,10 @@
+//! Shaders are compiled by glslangValidator or spirv-as as the tests run, and checked by spirv-val.
+
+mod flat;
+mod malformed;
+mod one_texel;
+mod reflection;
+mod replacement;
+mod support;
+mod text;
+mod writes;
