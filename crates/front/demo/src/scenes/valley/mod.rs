@@ -58,10 +58,12 @@ impl Scene for Valley {
     fn frame(&self, problems: &[Problem]) -> Frame {
         let planted = |problem| self.planted.draw(problem, problems.contains(&problem));
         let mut draws = self.stage.solids.clone();
-        // After the small props. First in the pass, a GPU hides their cost behind the clear.
+        // After the small props. First in the pass, a GPU hides its cost behind the clear.
         let terrain = draws.iter().take_while(|draw| draw.category != Category::Terrain).count();
-        draws.splice(terrain..terrain, [planted(Problem::Geometry), planted(Problem::Texture)]);
-        draws.extend([planted(Problem::Shader), self.sky.clone(), planted(Problem::Overdraw)]);
+        draws.insert(terrain, planted(Problem::Geometry));
+        // The stones follow the lake, so that neither problem's cost depends on the other.
+        draws.extend([planted(Problem::Shader), planted(Problem::Texture)]);
+        draws.extend([self.sky.clone(), planted(Problem::Overdraw)]);
         draws.extend_from_slice(&self.particles.draws);
 
         let mut steps =

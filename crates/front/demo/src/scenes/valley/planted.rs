@@ -29,17 +29,17 @@ struct Amounts {
 }
 
 const ON_CPU: Amounts = Amounts {
-    waves: 76.0,
+    waves: 72.0,
     grain_samples: 24.0,
-    knot_triangles: 42_000.0,
+    knot_triangles: 38_000.0,
     knot_ripples: 24.0,
     mist_layers: 16.0,
     mist_height: 0.9,
 };
 const ON_GPU: Amounts = Amounts {
-    waves: 88.0,
+    waves: 64.0,
     grain_samples: 10.0,
-    knot_triangles: 150_000.0,
+    knot_triangles: 200_000.0,
     knot_ripples: 48.0,
     mist_layers: 10.0,
     mist_height: 0.3,

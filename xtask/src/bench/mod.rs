@@ -1,0 +1,28 @@
+//! `cargo xtask bench`
+
+mod accuracy;
+mod findings;
+mod programs;
+mod report;
+
+use anyhow::Result;
+
+/// Run a benchmark and print its figures as Markdown
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    benchmark: Benchmark,
+}
+
+#[derive(clap::Subcommand)]
+enum Benchmark {
+    Accuracy(accuracy::Args),
+    Findings(findings::Args),
+}
+
+pub fn run(args: Args) -> Result<()> {
+    match args.benchmark {
+        Benchmark::Accuracy(args) => accuracy::run(args),
+        Benchmark::Findings(args) => findings::run(args),
+    }
+}
