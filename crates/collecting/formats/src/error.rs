@@ -1,7 +1,7 @@
 //! The one error of this crate: where, and what is wrong there.
 
 use std::fmt::Display;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use drawscope_capture::CaptureError;
 
@@ -12,6 +12,12 @@ pub enum Error {
     /// `place` is a file and, as far as they are known, the entry, row and column in it.
     #[error("{place}: {cause}")]
     At { place: String, cause: String },
+    /// A source that is not damaged, but has nothing to import.
+    #[error("{}: {why}", path.display())]
+    Empty { path: PathBuf, why: String },
+    /// The capture that is being exported cannot be read.
+    #[error(transparent)]
+    Blob(std::io::Error),
     #[error(transparent)]
     Capture(#[from] CaptureError),
 }

@@ -1,7 +1,8 @@
 //! Imports other tools' files, and capture files.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+pub use drawscope_formats::ArchiveSchema;
 use drawscope_formats::Conversion;
 use serde::Serialize;
 
@@ -49,13 +50,18 @@ impl Service {
         });
         stored.collect()
     }
+
+    /// The entries, tables and columns of an `.sdp` archive. Nothing is imported.
+    pub fn archive_schema(&self, path: &Path) -> Result<ArchiveSchema> {
+        Ok(drawscope_formats::archive_schema(path, self.staging()?.path())?)
+    }
 }
 
 impl From<drawscope_formats::Error> for Error {
     fn from(error: drawscope_formats::Error) -> Self {
         match error {
             drawscope_formats::Error::Capture(error) => error.into(),
-            drawscope_formats::Error::At { .. } => Self::Invalid(error.to_string()),
+            _ => Self::Invalid(error.to_string()),
         }
     }
 }

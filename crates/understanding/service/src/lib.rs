@@ -10,6 +10,7 @@ pub mod code;
 mod delete;
 pub mod doctor;
 mod error;
+pub mod export;
 pub mod import;
 pub mod label;
 pub mod list;

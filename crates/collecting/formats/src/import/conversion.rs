@@ -53,6 +53,7 @@ impl Conversion {
     /// Takes a copy of one of our own capture files, and reads all of it to prove it whole.
     pub(super) fn copy(&mut self, capture: &Path) -> Result<()> {
         let frame = CaptureReader::open(capture)?.frame()?;
+        super::sdp::verify_zip(capture)?;
         std::fs::copy(capture, self.next_file()).in_file(capture)?;
         self.push(frame);
         Ok(())

@@ -1,10 +1,17 @@
 //! Gathers the counters of a frame, whatever order and spelling its source has them in.
 
+use std::collections::HashSet;
+
 use drawscope_capture::{Counter, Frame, KNOWN_COUNTERS};
 use rustc_hash::FxHashMap;
 
+use crate::error::{Error, Place, Result, quoted};
+use crate::table_names::COUNTER_PREFIX;
+use crate::text::number::{self, DecimalMark};
+use crate::text::table::{Column, Row, Table};
+
 /// Every draw holds a value for each counter, so their number must be bounded.
-const MAX_COUNTERS: usize = 1000;
+pub(super) const MAX_COUNTERS: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct CounterColumns {
@@ -70,4 +77,62 @@ pub(super) fn set(values: &mut Vec<Option<f64>>, column: usize, value: Option<f6
         values.resize(column + 1, None);
     }
     values[column] = value;
+}
+
+/// A table's column, and the counter in it.
+pub(super) type CounterColumn = (usize, usize);
+
+impl CounterColumns {
+    /// Takes every column but `fixed` for a counter, unless it is unknown and holds no number.
+    pub fn in_table(
+        &mut self,
+        table: &dyn Table,
+        fixed: &[Column],
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<CounterColumn>> {
+        let header = table.header();
+        let candidates: Vec<usize> =
+            (0..header.names.len()).filter(|column| !fixed.contains(&Some(*column))).collect();
+        let (mut has_number, mut has_text) = (HashSet::new(), HashSet::new());
+        table.each_row(&mut |row| {
+            for &column in &candidates {
+                if !has_number.contains(&column) {
+                    match number::real(row.text(Some(column)), || Some(DecimalMark::Point)) {
+                        Ok(Some(_)) => has_number.insert(column),
+                        Ok(None) => false,
+                        Err(_) => has_text.insert(column),
+                    };
+                }
+            }
+            Ok(())
+        })?;
+        let mut columns: Vec<CounterColumn> = Vec::new();
+        for column in candidates {
+            let written = header.names[column].as_str();
+            let name = written.strip_prefix(COUNTER_PREFIX).unwrap_or(written);
+            let is_known = Counter::named(name).known().is_some();
+            if has_number.contains(&column) || (is_known && has_text.contains(&column)) {
+                let place = format!("{}, column {}", header.place, column + 1);
+                let counter = self.column(name).at(&place)?;
+                if columns.iter().any(|(_, earlier)| *earlier == counter) {
+                    return Err(Error::at(place, format!("{} is there twice", quoted(name))));
+                }
+                columns.push((column, counter));
+            } else if has_text.contains(&column) {
+                notes.push(format!(
+                    "The column {} holds no numbers, and was left out.",
+                    quoted(name)
+                ));
+            }
+        }
+        Ok(columns)
+    }
+}
+
+pub(super) fn read_row(row: Row<'_>, columns: &[CounterColumn]) -> Result<Vec<Option<f64>>> {
+    let mut values = Vec::with_capacity(columns.len());
+    for (column, counter) in columns {
+        set(&mut values, *counter, row.real(Some(*column))?);
+    }
+    Ok(values)
 }

@@ -175,3 +175,10 @@ pub(super) fn index_bytes(index_type: &str) -> Option<u32> {
     let sizes = [("UINT8", 1), ("UINT16", 2), ("UINT32", 4)];
     sizes.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(index_type)).map(|size| size.1)
 }
+
+pub(super) fn confidence(written: Option<f64>) -> Result<f64, String> {
+    match written.unwrap_or(0.0) {
+        confidence @ 0.0..=1.0 => Ok(confidence),
+        other => Err(format!("the confidence {other} is not between 0 and 1")),
+    }
+}

@@ -1,7 +1,9 @@
 //! Text files as people and other programs save them.
 
+pub(crate) mod csv;
 pub(crate) mod json;
 pub(crate) mod number;
+pub(crate) mod table;
 
 use std::borrow::Cow;
 use std::fs::File;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use drawscope_service::add::Change;
-use drawscope_service::import::Imported;
+use drawscope_service::import::{ArchiveSchema, Imported};
 
 use crate::Status;
 use crate::context::Context;
@@ -16,10 +16,20 @@ pub struct Args {
     /// Files or folders; each one's kind is recognised by its content
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Import nothing: list an .sdp archive's entries, tables and columns, for a bug report
+    #[arg(long)]
+    schema: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
-    let imported = context.service()?.import(&args.paths, &context.progress())?;
+    let service = context.service()?;
+    if args.schema {
+        let schemas = args.paths.iter().map(|path| service.archive_schema(path));
+        let schemas = schemas.collect::<Result<Vec<_>, _>>()?;
+        context.print(&schemas, |schemas| schemas.iter().map(describe_schema).collect())?;
+        return Ok(Status::Fine);
+    }
+    let imported = service.import(&args.paths, &context.progress())?;
     context.print(&imported, |imported| imported.iter().map(describe).collect())?;
     Ok(context.status_after(imported.iter().flat_map(|it| &it.added.failed_stages)))
 }
@@ -47,4 +57,16 @@ fn describe(imported: &Imported) -> String {
         text += &format!("\n  {}", clean(note));
     }
     text + "\n"
+}
+
+fn describe_schema(schema: &ArchiveSchema) -> String {
+    let entries = schema.entries.iter().map(|entry| {
+        let header = entry.header.as_ref().map(|header| format!(": {header}"));
+        format!("  entry {} ({} bytes){}", entry.name, entry.bytes, header.unwrap_or_default())
+    });
+    let tables = schema.tables.iter().map(|table| {
+        format!("  table {} ({} rows): {}", table.name, table.rows, table.columns.join(", "))
+    });
+    let lines = std::iter::once(schema.path.clone()).chain(entries).chain(tables);
+    lines.map(|line| clean(&line) + "\n").collect()
 }

@@ -4,6 +4,7 @@ mod analyze;
 mod delete;
 mod demo;
 mod doctor;
+mod export;
 mod import;
 mod label;
 mod list;
@@ -25,6 +26,7 @@ pub enum Command {
     Demo(demo::Args),
     Record(record::Args),
     Import(import::Args),
+    Export(export::Args),
     List(list::Args),
     Top(top::Args),
     Report(report::Args),
@@ -42,6 +44,7 @@ impl Command {
             Self::Demo(args) => demo::run(args, context),
             Self::Record(args) => record::run(args, context),
             Self::Import(args) => import::run(args, context),
+            Self::Export(args) => export::run(args, context),
             Self::List(args) => list::run(args, context),
             Self::Top(args) => top::run(args, context),
             Self::Report(args) => report::run(args, context),

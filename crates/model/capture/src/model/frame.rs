@@ -69,6 +69,8 @@ named_enum! {
         SdpArchive = "sdp",
         PysdpFolder = "pysdp",
         ProfilerCsv = "csv",
+        /// A table of draws that drawscope exported as CSV or JSON.
+        Export = "export",
     }
 }
 

@@ -4,14 +4,15 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
+use drawscope_assets::obj_statistics;
 use drawscope_capture::{
     BlobId, CaptureWriter, Code, Frame, Image, Language, Mesh, Shader, Texture,
 };
+use drawscope_shader::{ShaderCode, reflect};
 
 use super::draft::{Links, PipelineDraft};
 use crate::error::Result;
 use crate::import::images::store_picture;
-use crate::import::inspect;
 use crate::import::listing::Listing;
 use crate::import::pipelines::Pipelines;
 use crate::pysdp_names::STAGES;
@@ -60,8 +61,11 @@ impl Folders {
                     let blob = if language == Language::SpirV {
                         let blob = writer.add_blob(&bytes)?;
                         let key = (blob.clone(), *stage, entry_point.clone());
-                        let read = || inspect::spirv(&bytes, *stage, entry_point.as_deref());
-                        statistics = inspected.entry(key).or_insert_with(read).statistics.clone();
+                        let name = entry_point.as_deref().unwrap_or("main");
+                        let read = || {
+                            Some(reflect(&ShaderCode::new(&bytes, *stage, name)).ok()?.statistics)
+                        };
+                        statistics = inspected.entry(key).or_insert_with(read).clone();
                         blob
                     } else {
                         writer.add_blob(text::decode(bytes).as_bytes())?
@@ -134,14 +138,12 @@ impl Folders {
             draw.mesh = Some(match positions.entry(writer.add_blob(obj.as_bytes())?) {
                 Entry::Occupied(known) => *known.get(),
                 Entry::Vacant(new) => {
-                    let mut mesh = Mesh {
+                    frame.meshes.push(Mesh {
                         topology: "TRIANGLE_LIST".to_owned(),
                         obj: Some(new.key().clone()),
+                        statistics: Some(obj_statistics(obj.as_bytes())),
                         ..Mesh::default()
-                    };
-                    let blobs = HashMap::from([(new.key().clone(), obj.into_bytes())]);
-                    mesh.statistics = inspect::mesh(&mesh, &blobs);
-                    frame.meshes.push(mesh);
+                    });
                     *new.insert(frame.meshes.len() as u32 - 1)
                 }
             });

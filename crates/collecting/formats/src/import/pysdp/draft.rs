@@ -250,16 +250,12 @@ fn surroundings(entry: &Entry<'_>) -> Result<Surroundings, String> {
 }
 
 fn label(written: entries::Label<'_>) -> Result<Label, String> {
-    let confidence = written.confidence.0.unwrap_or(0.0);
-    if !(0.0..=1.0).contains(&confidence) {
-        return Err(format!("the confidence {confidence} is not between 0 and 1"));
-    }
     Ok(Label {
         category: written.category.trimmed().to_owned(),
         subcategory: written.subcategory.0.into_owned(),
         detail: written.detail.0.into_owned(),
         reason_tags: written.reason_tags.0.into_iter().map(|tag| tag.0.into_owned()).collect(),
-        confidence,
+        confidence: draws::confidence(written.confidence.0)?,
         // pysdp counts whatever is not from a model as from its rules.
         source: written.label_source.non_empty().unwrap_or_else(|| "rule".to_owned()),
         bottleneck_text: Some(written.bottleneck_text.0.into_owned()).filter(|t| !t.is_empty()),

@@ -23,6 +23,11 @@ pub(super) fn draw_list(listing: &Listing) -> Option<&Path> {
     listing.file("dc.json").or_else(|| listing.file_ending("_raw.json"))
 }
 
+pub(super) fn is_per_draw_file(name: &str) -> bool {
+    let name = name.to_lowercase();
+    name == "dc.json" || name.ends_with("_raw.json") || DETAIL_FILES.contains(&name.as_str())
+}
+
 pub(super) fn import(folder: &Path, out: &mut Conversion) -> Result<()> {
     let listing = Listing::of(folder)?;
     let list = draw_list(&listing).ok_or_else(|| Error::in_file(folder, "there is no dc.json"))?;
