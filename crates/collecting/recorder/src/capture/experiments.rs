@@ -30,12 +30,13 @@ struct Planned<'a> {
 }
 
 impl FrameCapture {
-    /// Each subject's draws share a pipeline, and the costliest subject comes first.
+    /// Each subject's draws share a pipeline, and the costliest subject comes first. That one is
+    /// tried even if it takes longer than `allowed`, unless no time is allowed at all.
     pub(super) fn experiment(
         &self,
         unit: &Unit,
         subjects: &[Vec<u32>],
-        allowed: Duration,
+        allowed: Option<Duration>,
         link: &mut Link,
     ) -> Vec<Experiment> {
         let started = Instant::now();
@@ -61,8 +62,9 @@ impl FrameCapture {
             } else {
                 Alpha::Constant
             };
-            let control = if planned.is_empty() || started.elapsed() < allowed.mul_f64(FOR_BUILDING)
-            {
+            let control = if allowed.is_some_and(|it| {
+                planned.is_empty() || started.elapsed() < it.mul_f64(FOR_BUILDING)
+            }) {
                 builds.get(pipeline_id, ExperimentKind::Remove, alpha, link)
             } else {
                 Err("the time allowed for measuring ran out".to_owned())
@@ -80,8 +82,12 @@ impl FrameCapture {
         control.swaps.sort_unstable();
         let trials: Vec<Trial> =
             planned.iter().filter_map(|planned| planned.trial(&control)).collect();
-        let mut outcomes =
-            run_experiments(link, &trials, allowed.saturating_sub(started.elapsed())).into_iter();
+        let mut outcomes = run_experiments(
+            link,
+            &trials,
+            allowed.unwrap_or_default().saturating_sub(started.elapsed()),
+        )
+        .into_iter();
         let finish = |planned: Planned| {
             let outcome = match planned.built {
                 Ok(_) => outcomes.next()?,

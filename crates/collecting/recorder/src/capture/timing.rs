@@ -76,8 +76,9 @@ impl FrameCapture {
         };
         let subjects = choose_subjects(&facts, &times.draws, LEAST_SHARE_OF_FRAME * frame_ns);
         let replayed = set_times(unit, times);
-        let mut experiments =
-            self.experiment(unit, &subjects, share.time.saturating_sub(started.elapsed()), link);
+        let affords_experiments = share.time.as_secs_f64() * FOR_EXPERIMENTS > 4.0 * whole_ns / 1e9;
+        let allowed = affords_experiments.then(|| share.time.saturating_sub(started.elapsed()));
+        let mut experiments = self.experiment(unit, &subjects, allowed, link);
         self.budget.spend(started.elapsed());
 
         experiments.extend(self.try_replacements(unit, link));

@@ -14,6 +14,8 @@ use crate::link::INTERRUPTED;
 pub(crate) enum End {
     Done,
     AppGone,
+    /// The numbered frame went by with nothing to capture.
+    Missed,
     TimedOut(Duration),
     Interrupted,
 }
@@ -37,6 +39,7 @@ impl Recorder {
     pub(super) fn why_no_frame(&mut self, end: End, trigger: &Trigger) -> String {
         let (what, advice) = match end {
             End::Interrupted => return format!("{INTERRUPTED} before a frame was captured"),
+            End::Missed => ("nothing was captured".to_owned(), ""),
             End::TimedOut(after) => {
                 let what = format!("timed out after {} s", after.as_secs_f64());
                 (what, " Use --timeout to wait longer.")
@@ -73,7 +76,9 @@ impl Recorder {
             (Some(ended), Trigger::Frame(number), _) if *number > ended => {
                 format!("the app never reached frame {number}; its last was frame {ended}")
             }
-            (Some(_), Trigger::Frame(number), _) => format!("frame {number} gave the GPU no work"),
+            (Some(_), Trigger::Frame(number), _) => format!(
+                "frame {number} gave the GPU no work, or began before the app was known to present (see --boundary)"
+            ),
             (Some(ended), Trigger::Representative, _) => {
                 format!("the app drew and dispatched nothing up to frame {ended}")
             }

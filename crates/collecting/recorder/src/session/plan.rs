@@ -33,12 +33,13 @@ pub(crate) struct Plan {
     /// The take that is kept, and since when.
     best: Option<(Merit, Instant)>,
     representative: Representative,
+    missed: Option<Instant>,
 }
 
 impl Plan {
     pub fn new(trigger: Trigger) -> Self {
         let (started, representative) = (Instant::now(), Representative::new());
-        Self { trigger, started, best: None, representative }
+        Self { trigger, started, best: None, representative, missed: None }
     }
 
     /// Whether time counts against the timeout: not while it is the user who is waited for.
@@ -114,6 +115,16 @@ impl Plan {
                 && device.survey.usable_frames() >= SURVEY_FRAMES / 2);
         self.is_final(best, devices)
             && (!device.is_open || is_surveyed || is_slow || since.elapsed() > SURVEY_AFTER)
+    }
+
+    /// Whether the numbered frame has gone by on every device, a while ago, without a take.
+    pub fn is_missed(&mut self, devices: &Devices) -> bool {
+        let Trigger::Frame(number) = self.trigger else { return false };
+        let mut open = devices.values().filter(|device| device.is_open).peekable();
+        let is_past = open.peek().is_some() && open.all(|device| device.frames_ended() >= number);
+        let is_taken = self.best.is_some_and(|best| self.is_final(best.0, devices));
+        self.missed = (is_past && !is_taken).then(|| self.missed.unwrap_or_else(Instant::now));
+        self.missed.is_some_and(|since| since.elapsed() > STALE)
     }
 
     /// Whether a take may be returned although the plan never came to be done.

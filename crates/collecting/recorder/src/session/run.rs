@@ -78,7 +78,7 @@ impl<'a> Run<'a> {
             }
         };
         let cut = match end {
-            End::Done | End::AppGone => Cut::Closed,
+            End::Done | End::AppGone | End::Missed => Cut::Closed,
             End::Interrupted => Cut::Because(INTERRUPTED.to_owned()),
             End::TimedOut(after) => {
                 Cut::Because(format!("timed out after {} s", after.as_secs_f64()))
@@ -279,6 +279,10 @@ impl<'a> Run<'a> {
         }
         if !capturing.is_empty() {
             return None;
+        }
+
+        if !is_in_series && self.plan.is_missed(devices) {
+            return Some(End::Missed);
         }
 
         let ended = devices.values().map(|device| device.frames_ended()).max();

@@ -2,6 +2,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use drawscope_capture::Boundary;
 use drawscope_protocol::Event;
 use drawscope_recorder::{Options, Trigger};
 
@@ -62,4 +63,16 @@ fn an_endless_app_is_given_up_at_the_timeout_or_an_interrupt() {
         device.frames(u32::MAX, 1)
     });
     assert!(error.err().unwrap().contains("interrupted"));
+}
+
+#[test]
+fn a_numbered_frame_that_went_by_is_not_waited_for() {
+    let error = record(with(Trigger::Frame(1)), None, |app| {
+        let mut device = app.device("game")?;
+        device.end_frames_with(Boundary::Wait);
+        device.frames(1, 1)?;
+        device.end_frames_with(Boundary::Present);
+        device.frames(u32::MAX, 30)
+    });
+    assert!(error.err().unwrap().starts_with("nothing was captured: frame 1"));
 }
