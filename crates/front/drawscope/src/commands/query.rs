@@ -16,6 +16,8 @@ use crate::terminal::layout::Table;
 #[command(after_help = "Start from the views draws, passes and findings. PRAGMA table_list names \
     the rest.\n\nExample:\n  drawscope query \"SELECT name, gpu_ns FROM draws ORDER BY gpu_ns DESC LIMIT 5\"")]
 pub struct Args {
+    /// One SELECT statement, in SQLite's dialect
+    #[arg(allow_hyphen_values = true)]
     sql: String,
     /// Fail if the result has more rows than this
     #[arg(long, value_name = "N", default_value_t = QueryLimits::DEFAULT.rows)]

@@ -1,10 +1,12 @@
 //! `drawscope top`
 
+use std::collections::HashMap;
+
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use console::style;
 use drawscope_service::top::{CostUnit, Count, Grouping, SnapshotSummary, Time, Top, TopRequest};
 
+use super::one_of;
 use crate::Status;
 use crate::context::Context;
 use crate::terminal::layout::{Table, bar, heading, wrap};
@@ -26,13 +28,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "count")]
     all: bool,
     /// Add up the draws by this, in place of the passes and draws
-    #[arg(long, value_name = "GROUP", value_parser = grouping())]
+    #[arg(long, value_name = "GROUP", value_parser = one_of(Grouping::ALL.map(|by| (by.as_str(), by))))]
     by: Option<Grouping>,
-}
-
-fn grouping() -> impl TypedValueParser<Value = Grouping> {
-    PossibleValuesParser::new(Grouping::ALL.map(Grouping::as_str))
-        .try_map(|name| Grouping::ALL.into_iter().find(|by| by.as_str() == name).ok_or("unknown"))
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
@@ -86,7 +83,12 @@ fn findings(top: &Top, most: usize) -> String {
         let has_failed = !top.snapshot.failed_stages.is_empty();
         text += if has_failed { "  None, but the analysis did not finish.\n" } else { "  None.\n" };
     }
-    text + &shown.iter().map(|finding| snapshot::finding(finding, false)).collect::<String>()
+    let mut first_with_advice = HashMap::new();
+    for finding in shown {
+        let first = *first_with_advice.entry(&finding.advice).or_insert(finding.rank);
+        text += &snapshot::finding(finding, false, Some(first).filter(|it| *it != finding.rank));
+    }
+    text
 }
 
 fn replacements(top: &Top) -> String {
@@ -120,12 +122,16 @@ fn passes(top: &Top) -> String {
             time: &pass.time,
             clocks: pass.clocks,
             share: pass.share,
-            about: vec![count(pass.draw_count as u64), size.unwrap_or_default()],
+            about: vec![
+                count(pass.draw_count as u64),
+                size.unwrap_or_default(),
+                clean(pass.category.as_deref().unwrap_or_default()),
+            ],
             name: &pass.name,
         }
     });
     let title = heading("Passes", &part_of(top.passes.len(), top.snapshot.pass_count));
-    table(top, title, [">pass", ">draws", ">size"], lines.collect())
+    table(top, title, ">pass", &[">draws", ">size", "category"], lines.collect())
 }
 
 fn draws(top: &Top) -> String {
@@ -141,7 +147,7 @@ fn draws(top: &Top) -> String {
         name: &draw.name,
     });
     let title = heading("Draws", &part_of(top.draws.len(), top.snapshot.draw_count));
-    table(top, title, [">draw", ">pass", "category"], lines.collect())
+    table(top, title, ">draw", &[">pass", "category"], lines.collect())
 }
 
 fn groups(top: &Top, by: Grouping) -> String {
@@ -165,10 +171,10 @@ fn groups(top: &Top, by: Grouping) -> String {
             name: group.name.as_deref().unwrap_or_default(),
         }
     });
-    table(top, title, [&format!(">{}", by.as_str()), ">draws", ">unmeasured"], lines.collect())
+    table(top, title, &format!(">{}", by.as_str()), &[">draws", ">unmeasured"], lines.collect())
 }
 
-fn table(top: &Top, title: String, [id, first, second]: [&str; 3], lines: Vec<Line>) -> String {
+fn table(top: &Top, title: String, id: &str, about: &[&str], lines: Vec<Line>) -> String {
     if lines.is_empty() {
         return String::new();
     }
@@ -177,8 +183,9 @@ fn table(top: &Top, title: String, [id, first, second]: [&str; 3], lines: Vec<Li
         |line: &Line| if by_clocks { line.clocks.map(|it| it.0) } else { line.time.gpu_ns };
     let most = lines.iter().filter_map(cost_of).fold(f64::MIN_POSITIVE, f64::max);
     let cost = if by_clocks { ">clocks" } else { ">time" };
-    let mut table =
-        Table::new([id, cost, ">95% interval", ">share", "", "method", first, second, "name"]);
+    let mut table = Table::new(
+        [&[id, cost, ">95% interval", ">share", "", "method"], about, &["name"]].concat(),
+    );
     let mut reasons = Reasons::default();
     for line in &lines {
         let no_time = Time::default();

@@ -58,9 +58,12 @@ impl Table {
         };
         let titles: Vec<_> =
             self.headings.iter().map(|heading| title(heading).to_owned()).collect();
-        let head = line(&titles);
-        let head = (!head.is_empty()).then(|| style(head).dim().to_string());
-        head.into_iter().chain(self.rows.iter().map(|row| line(row))).map(|it| it + "\n").collect()
+        let head = style(line(&titles)).dim().to_string();
+        [head]
+            .into_iter()
+            .chain(self.rows.iter().map(|row| line(row)))
+            .map(|it| it + "\n")
+            .collect()
     }
 
     fn widths(&self) -> Vec<usize> {

@@ -16,7 +16,7 @@ pub fn interval(low_ns: Option<f64>, high_ns: Option<f64>) -> Option<String> {
 }
 
 pub fn percent(share: f64) -> String {
-    if share > 0.0 && share < 0.0005 {
+    if share != 0.0 && share.abs() < 0.0005 {
         "<0.1%".to_owned()
     } else {
         format!("{:.1}%", 100.0 * share)
@@ -80,6 +80,9 @@ mod tests {
 
     #[test]
     fn a_small_share_is_not_shown_as_none() {
-        assert_eq!([0.0, 0.0001, 0.1234].map(percent), ["0.0%", "<0.1%", "12.3%"]);
+        assert_eq!(
+            [0.0, 0.0001, -0.0001, 0.1234].map(percent),
+            ["0.0%", "<0.1%", "<0.1%", "12.3%"]
+        );
     }
 }

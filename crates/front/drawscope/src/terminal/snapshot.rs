@@ -55,7 +55,8 @@ fn with_interval(ns: f64, low: Option<f64>, high: Option<f64>) -> String {
 }
 
 /// What is wrong and where, the gain, and what to do. With `explain`, what it rests on too.
-pub fn finding(finding: &FindingRow, explain: bool) -> String {
+/// `same_advice_as` is the rank of a finding above whose advice need not be repeated.
+pub fn finding(finding: &FindingRow, explain: bool, same_advice_as: Option<u32>) -> String {
     let (title, subject) = (clean(&finding.title), clean(&finding.subject));
     let gain = saving(&finding.saving)
         .map_or_else(|| style("saving not measured".to_owned()).dim(), |gain| style(gain).green());
@@ -65,7 +66,10 @@ pub fn finding(finding: &FindingRow, explain: bool) -> String {
     if explain {
         text += &wrap(&clean(&finding.explanation), 5);
     }
-    text + &wrap(&clean(&finding.advice), 5)
+    text + &wrap(
+        &same_advice_as.map_or(clean(&finding.advice), |rank| format!("As for {rank}.")),
+        5,
+    )
 }
 
 /// What an experiment gained, or why it could not run, and what it did to the image.

@@ -56,4 +56,25 @@ impl Project {
         assert_eq!(output.status.code(), Some(status), "drawscope {args:?}\n{stderr}");
         output
     }
+
+    /// The rows of a query, each as an array of its values.
+    #[track_caller]
+    pub fn rows(&self, sql: &str) -> Value {
+        let values = |row: &Value| row.as_object().unwrap().values().cloned().collect::<Value>();
+        self.json(&["query", sql]).as_array().unwrap().iter().map(values).collect()
+    }
+}
+
+/// One field of each object in an array.
+pub fn column(objects: &Value, field: &str) -> Value {
+    objects.as_array().unwrap().iter().map(|object| object[field].clone()).collect()
+}
+
+/// Each part is on some line of `text`, in this order, whatever the spaces between words.
+#[track_caller]
+pub fn assert_lines(text: &str, parts: &[&str]) {
+    let mut lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    for part in parts {
+        assert!(lines.any(|line| line.contains(part)), "no {part:?} where expected in:\n{text}");
+    }
 }

@@ -1,6 +1,6 @@
 //! Rows for labels, findings and statistics. They replace those of an earlier analysis.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use drawscope_analysis::{CostUnit, Evidence, Finding, Group, Statistics};
 use drawscope_capture::{Frame, Label};
@@ -52,6 +52,7 @@ fn labels(
     corrections: &Corrections,
 ) -> Result<()> {
     let (mut table, now) = (writer.table("labels"), now());
+    let mut votes = vec![BTreeMap::new(); frame.passes.len()];
     for (index, draw) in frame.draws.iter().enumerate() {
         // The user's and the imported labels stand even when labelling has failed.
         let label = corrections.get(&draw.api_id()).or(labels.get(index)).or(draw.label.as_ref());
@@ -68,6 +69,15 @@ fn labels(
             bottleneck_text = label.bottleneck_text,
             labeled_at = now,
         )?;
+        if let Some(pass) = draw.pass_id {
+            *votes[pass as usize].entry(&label.category).or_insert(0_usize) += 1;
+        }
+    }
+    let sql = "UPDATE frame_passes SET category = ? WHERE snapshot_id = ? AND pass_id = ?";
+    let mut update = writer.connection.prepare(sql)?;
+    for (pass_id, votes) in votes.iter().enumerate() {
+        let winner = votes.iter().max_by_key(|(_, count)| **count).map(|(category, _)| category);
+        update.execute(params![winner, writer.snapshot_id, pass_id])?;
     }
     Ok(())
 }

@@ -103,6 +103,7 @@ impl PassRow {
             name: row.get("name")?,
             kind: row.get("kind")?,
             marker: row.get("marker")?,
+            category: row.get("category")?,
             width: row.get("width")?,
             height: row.get("height")?,
             draw_count: row.get("draw_count")?,

@@ -97,6 +97,8 @@ pub struct PassRow {
     pub name: String,
     pub kind: String,
     pub marker: Option<String>,
+    /// The one that most of its draws have.
+    pub category: Option<String>,
     pub width: Option<u32>,
     pub height: Option<u32>,
     pub draw_count: usize,

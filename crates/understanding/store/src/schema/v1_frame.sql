@@ -13,6 +13,7 @@ CREATE TABLE frame_passes (
     reason TEXT,
     name TEXT NOT NULL,
     kind TEXT NOT NULL,
+    category TEXT,
     draw_count INTEGER NOT NULL,
     clocks INTEGER,
     overhead_ns REAL,
@@ -140,7 +141,7 @@ CREATE TABLE experiment_draws (
 
 CREATE VIEW passes AS
 SELECT snapshot_id, pass_id, marker, width, height, gpu_ns, gpu_ns_low, gpu_ns_high, method, reason,
-    name, kind, draw_count, clocks, overhead_ns, layers, queue, submit, notes
+    name, kind, category, draw_count, clocks, overhead_ns, layers, queue, submit, notes
 FROM frame_passes;
 
 CREATE VIEW dc_render_targets AS
