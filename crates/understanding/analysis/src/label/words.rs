@@ -2,6 +2,11 @@
 //!
 //! Names are matched by whole words, so "build" holds no "ui" and "mask" no "sk".
 
+use std::sync::LazyLock;
+
+use heck::ToSnakeCase;
+use rustc_hash::FxHashMap;
+
 use super::vote::Kind::{self, *};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -47,6 +52,7 @@ const SPECIFIC: &[Entry] = &[
 ];
 const BROAD: &str = "opaque basepass gbuffer forward scene world transparent translucency";
 const SHADOW: &str = "shadow shadowmap shadowcaster csm";
+const NOT_SHADOW: &str = "noshadow receiveshadow";
 const PREPASS: &str = "prepass zprepass predepth depthonly earlyz";
 
 /// What a shader's own variables give away. Most words would mislead there: every lit shader has
@@ -58,54 +64,80 @@ const IDENTIFIERS: &[Entry] = &[
     (Ui, Some("Text"), "font glyph"),
 ];
 
+/// What one word can mean.
+#[derive(Clone, Copy, PartialEq)]
+enum Sense {
+    /// A position in [`SPECIFIC`].
+    Specific(usize),
+    /// A position in [`IDENTIFIERS`].
+    Identifier(usize),
+    Broad,
+    Shadow,
+    NotShadow,
+    Prepass,
+}
+
+static SENSES: LazyLock<FxHashMap<&str, Vec<Sense>>> = LazyLock::new(|| {
+    let specific = SPECIFIC.iter().enumerate().map(|(at, entry)| (entry.2, Sense::Specific(at)));
+    let identifiers =
+        IDENTIFIERS.iter().enumerate().map(|(at, entry)| (entry.2, Sense::Identifier(at)));
+    let others = [
+        (BROAD, Sense::Broad),
+        (SHADOW, Sense::Shadow),
+        (NOT_SHADOW, Sense::NotShadow),
+        (PREPASS, Sense::Prepass),
+    ];
+    let mut senses: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (list, sense) in specific.chain(identifiers).chain(others) {
+        list.split(' ').for_each(|word| senses.entry(word).or_default().push(sense));
+    }
+    senses
+});
+
 pub fn of_name(name: &str) -> Meaning {
-    let words = Words::of(name);
-    let entry = SPECIFIC.iter().find(|(.., list)| words.has_any(list));
+    let senses = senses(name);
+    let has = |wanted: Sense| senses.contains(&wanted);
+    let entry = (0..SPECIFIC.len()).find(|&at| has(Sense::Specific(at))).map(|at| SPECIFIC[at]);
     // Unreal's asset prefixes for skeletal and static meshes.
-    let prefixed = [("SK_", Character), ("SKM_", Character), ("SM_", Scene)];
-    let prefixed =
-        prefixed.iter().find(|(prefix, _)| name.split(' ').any(|it| it.starts_with(prefix)));
-    let kind = entry.map(|(kind, ..)| *kind).or(prefixed.map(|(_, kind)| *kind));
-    let is_broad = kind.is_none() && words.has_any(BROAD);
+    let prefixed = name.split(' ').find_map(|asset| match asset.split_once('_') {
+        Some(("SK" | "SKM", _)) => Some(Character),
+        Some(("SM", _)) => Some(Scene),
+        _ => None,
+    });
+    let kind = entry.map(|(kind, ..)| kind).or(prefixed);
+    let is_broad = kind.is_none() && has(Sense::Broad);
     Meaning {
         kind: kind.or(is_broad.then_some(Scene)),
-        subcategory: entry.and_then(|(_, subcategory, _)| *subcategory),
+        subcategory: entry.and_then(|(_, subcategory, _)| subcategory),
         is_broad,
-        is_shadow: words.has_any(SHADOW) && !words.has_any("noshadow receiveshadow"),
-        is_prepass: words.has_any(PREPASS),
+        is_shadow: has(Sense::Shadow) && !has(Sense::NotShadow),
+        is_prepass: has(Sense::Prepass),
     }
 }
 
 pub fn of_identifier(identifier: &str) -> Meaning {
-    let words = Words::of(identifier);
-    let entry = IDENTIFIERS.iter().find(|(.., list)| words.has_any(list));
-    Meaning {
-        kind: entry.map(|(kind, ..)| *kind),
-        subcategory: entry.and_then(|(_, subcategory, _)| *subcategory),
-        ..Meaning::default()
-    }
+    let senses = senses(identifier);
+    let position = (0..IDENTIFIERS.len()).find(|&at| senses.contains(&Sense::Identifier(at)));
+    position.map_or_else(Meaning::default, |at| {
+        let (kind, subcategory, _) = IDENTIFIERS[at];
+        Meaning { kind: Some(kind), subcategory, ..Meaning::default() }
+    })
 }
 
-/// Lower-case words and pairs of words, each also without its plural "s".
-struct Words(Vec<String>);
-
-impl Words {
-    fn of(name: &str) -> Self {
-        let spaced = heck::ToSnakeCase::to_snake_case(name);
-        let single: Vec<&str> =
-            spaced.split(|c: char| !c.is_ascii_alphabetic()).filter(|it| !it.is_empty()).collect();
-        let pairs = single.windows(2).map(<[&str]>::concat);
-        let mut words: Vec<String> =
-            single.iter().map(|it| (*it).to_owned()).chain(pairs).collect();
-        let singular: Vec<_> =
-            words.iter().filter_map(|it| it.strip_suffix('s')).map(String::from).collect();
-        words.extend(singular);
-        Self(words)
+/// Of each word and each pair of neighbours, with or without a plural "s".
+fn senses(name: &str) -> Vec<Sense> {
+    let spaced = name.to_snake_case();
+    let (mut found, mut pair, mut previous) = (Vec::new(), String::new(), "");
+    for word in spaced.split(|c: char| !c.is_ascii_alphabetic()).filter(|word| !word.is_empty()) {
+        pair.clear();
+        pair.extend([previous, word]);
+        for form in [word, &pair] {
+            let known = SENSES.get(form).or_else(|| SENSES.get(form.strip_suffix('s')?));
+            found.extend(known.into_iter().flatten());
+        }
+        previous = word;
     }
-
-    fn has_any(&self, list: &str) -> bool {
-        list.split(' ').any(|known| self.0.iter().any(|word| word == known))
-    }
+    found
 }
 
 #[cfg(test)]

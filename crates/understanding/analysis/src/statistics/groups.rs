@@ -2,7 +2,8 @@
 
 use drawscope_capture::{Draw, Label};
 
-use super::{Group, LabelQuality, Percentiles, Statistics, Totals, metrics};
+use super::metrics::Metrics;
+use super::{Group, LabelQuality, Percentiles, Statistics, Totals};
 use crate::cost::sum_known;
 use crate::view::{FrameView, group};
 use crate::{CostUnit, LOW_CONFIDENCE};
@@ -15,27 +16,14 @@ struct Members {
 }
 
 pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
-    let everything = Members { id: None, name: None, draws: (0..view.frame.draws.len()).collect() };
-    let members = [
-        vec![everything],
-        categories(labels),
-        passes(view),
-        markers(view),
-        pipelines(view),
-        shaders(view),
-    ];
-    let draw_lists: Vec<&[usize]> =
-        members.iter().flatten().map(|it| it.draws.as_slice()).collect();
-    let mut metrics = metrics::summarize(view, &draw_lists).into_iter();
+    let metrics = Metrics::new(view);
     let totals: Vec<_> = view.frame.draws.iter().map(|draw| totals_of(view, draw)).collect();
-    let [mut frame, by_category, mut by_pass, by_marker, by_pipeline, by_shader] =
-        members.map(|list| {
-            let measure = |members| Group {
-                metrics: metrics.next().unwrap_or_default(),
-                ..measure(view, labels, &totals, members)
-            };
-            list.into_iter().map(measure).collect::<Vec<_>>()
-        });
+    let one = |members: Members| Group {
+        metrics: metrics.of(&members.draws),
+        ..measure(view, labels, &totals, members)
+    };
+    let each = |list: Vec<Members>| list.into_iter().map(one).collect::<Vec<_>>();
+    let mut by_pass = each(passes(view));
     if view.costs.unit == Some(CostUnit::Ns) {
         for (group, pass) in by_pass.iter_mut().zip(&view.frame.passes) {
             group.cost = pass.time.ns().or(group.cost);
@@ -45,12 +33,12 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
     Statistics {
         unit: view.costs.unit,
         frame_cost: view.costs.frame,
-        frame: frame.remove(0),
-        by_category: by_falling_cost(by_category),
+        frame: one(Members { id: None, name: None, draws: (0..view.frame.draws.len()).collect() }),
+        by_category: by_falling_cost(each(categories(labels))),
         by_pass: by_falling_cost(by_pass),
-        by_marker: by_falling_cost(by_marker),
-        by_pipeline: by_falling_cost(by_pipeline),
-        by_shader: by_falling_cost(by_shader),
+        by_marker: by_falling_cost(each(markers(view))),
+        by_pipeline: by_falling_cost(each(pipelines(view))),
+        by_shader: by_falling_cost(each(shaders(view))),
         labels: quality(labels),
     }
 }

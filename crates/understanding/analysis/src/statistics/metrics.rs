@@ -1,6 +1,6 @@
 //! The distribution of each metric in each group, and how closely it follows cost.
 
-use drawscope_capture::{KnownCounter, WorkCounts};
+use drawscope_capture::{Frame, KnownCounter, WorkCounts};
 
 use super::{Metric, Percentiles};
 use crate::view::FrameView;
@@ -19,85 +19,68 @@ const WORK_COUNTS: [(&str, WorkCount); 7] = [
     ("compute_invocations", |work| work.compute_invocations),
 ];
 
-/// The metrics of each list of draws.
-pub fn summarize(view: &FrameView<'_>, groups: &[&[usize]]) -> Vec<Vec<Metric>> {
-    let draws = &view.frame.draws;
-    let mut table = Table::new(view, groups);
-    for (key, count) in WORK_COUNTS {
-        table.add(key, true, draws.iter().map(|draw| count(&draw.work).map(|it| it as f64)));
-    }
-    for (column, counter) in view.frame.counters.iter().enumerate() {
-        let values = draws.iter().map(|draw| draw.counters.get(column).copied().flatten());
-        table.add(&counter.key, counter.known().is_some_and(KnownCounter::is_additive), values);
-    }
-    table.metrics
-}
-
-struct Table<'a> {
+/// Every metric as a column, which is how each group reads them.
+pub struct Metrics<'a> {
     costs: &'a [Option<f64>],
-    /// For each draw, the groups that it is in.
-    memberships: Vec<Vec<usize>>,
-    samples: Vec<Sample>,
-    metrics: Vec<Vec<Metric>>,
+    columns: Vec<Column<'a>>,
 }
 
-impl<'a> Table<'a> {
-    fn new(view: &'a FrameView<'_>, groups: &[&[usize]]) -> Self {
-        let mut memberships = vec![Vec::new(); view.frame.draws.len()];
-        for (group, draws) in groups.iter().enumerate().filter(|(_, it)| it.len() >= MIN_DRAWS) {
-            draws.iter().for_each(|&draw| memberships[draw].push(group));
-        }
-        Self {
-            costs: &view.costs.draws,
-            memberships,
-            samples: vec![Sample::default(); groups.len()],
-            metrics: vec![Vec::new(); groups.len()],
-        }
-    }
+struct Column<'a> {
+    key: &'a str,
+    is_additive: bool,
+    /// By draw; NaN where a draw has none.
+    values: Vec<f64>,
+}
 
-    /// Sorts the column once and deals it out, so that every group receives its values in order.
-    fn add(&mut self, key: &str, is_additive: bool, values: impl Iterator<Item = Option<f64>>) {
-        let known =
-            |(draw, value): (usize, Option<f64>)| Some((value.filter(|it| it.is_finite())?, draw));
-        let mut column: Vec<_> = values.enumerate().filter_map(known).collect();
-        column.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        for (value, draw) in column {
-            for &group in &self.memberships[draw] {
-                self.samples[group].push(value, self.costs[draw]);
+impl<'a> Metrics<'a> {
+    pub fn new(view: &'a FrameView<'_>) -> Self {
+        let Frame { draws, counters, .. } = view.frame;
+        let column =
+            |key, is_additive| Column { key, is_additive, values: Vec::with_capacity(draws.len()) };
+        let counted = counters
+            .iter()
+            .map(|it| column(&it.key, it.known().is_some_and(KnownCounter::is_additive)));
+        let mut columns: Vec<_> =
+            WORK_COUNTS.iter().map(|(key, _)| column(key, true)).chain(counted).collect();
+        for draw in draws {
+            let work =
+                WORK_COUNTS.iter().map(|(_, count)| count(&draw.work).map(|count| count as f64));
+            let mut values = work.chain(draw.counters.iter().copied());
+            for column in &mut columns {
+                column.values.push(values.next().flatten().unwrap_or(f64::NAN));
             }
         }
-        for (sample, metrics) in self.samples.iter_mut().zip(&mut self.metrics) {
-            metrics.extend(sample.summary(key, is_additive));
-            sample.values.clear();
-            sample.pairs.clear();
+        columns.retain(|column| column.values.iter().any(|value| value.is_finite()));
+        Self { costs: &view.costs.draws, columns }
+    }
+
+    pub fn of(&self, draws: &[usize]) -> Vec<Metric> {
+        if draws.len() < MIN_DRAWS {
+            return Vec::new();
         }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Sample {
-    values: Vec<f64>,
-    /// Value and cost, of the draws that have both.
-    pairs: Vec<(f64, f64)>,
-}
-
-impl Sample {
-    fn push(&mut self, value: f64, cost: Option<f64>) {
-        self.values.push(value);
-        self.pairs.extend(cost.map(|cost| (value, cost)));
-    }
-
-    fn summary(&self, key: &str, is_additive: bool) -> Option<Metric> {
-        let percentiles = Percentiles::of_sorted(&self.values)?;
-        let total: f64 = self.values.iter().sum();
-        Some(Metric {
-            key: key.to_owned(),
-            count: self.values.len() as u32,
-            total: is_additive.then_some(total),
-            mean: total / self.values.len() as f64,
-            percentiles,
-            correlation: correlation(&self.pairs),
-        })
+        let (mut values, mut pairs) = (Vec::new(), Vec::new());
+        let summary = |column: &Column<'_>| {
+            values.clear();
+            pairs.clear();
+            for &draw in draws {
+                let value = column.values[draw];
+                if value.is_finite() {
+                    values.push(value);
+                    pairs.extend(self.costs[draw].map(|cost| (value, cost)));
+                }
+            }
+            values.sort_unstable_by(f64::total_cmp);
+            let total: f64 = values.iter().sum();
+            Some(Metric {
+                percentiles: Percentiles::of_sorted(&values)?,
+                key: column.key.to_owned(),
+                count: values.len() as u32,
+                total: column.is_additive.then_some(total),
+                mean: total / values.len() as f64,
+                correlation: correlation(&pairs),
+            })
+        };
+        self.columns.iter().filter_map(summary).collect()
     }
 }
 
