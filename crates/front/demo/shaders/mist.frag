@@ -1,9 +1,8 @@
 #version 450
-#extension GL_GOOGLE_include_directive : require
 
-layout(location = 0) in vec4 mist;
+layout(location = 0) noperspective in float opacity;
 layout(location = 0) out vec4 colour;
 
 void main() {
-    colour = mist;
+    colour = vec4(0.72, 0.38, 0.36, opacity);
 }

@@ -4,7 +4,7 @@
 #include "quad.glsl"
 #include "world.glsl"
 
-layout(location = 0) out vec4 outColour;
+layout(location = 0) noperspective out float outOpacity;
 
 // params: layers, a layer's height as a share of the screen's
 // Each instance is a band across the screen, from far to near, that fades towards its edges.
@@ -15,7 +15,6 @@ void main() {
     float range = mix(85.0, 14.0, sqrt((gl_InstanceIndex + 0.5) / object.params.x));
     vec4 onAxis = world.viewProjection * vec4(world.eye.xyz + world.forward.xyz * range, 1.0);
     vec2 screen = vec2(corner.x, side * fromMiddle * object.params.y - 0.08);
-    vec3 colour = mix(vec3(1.0, 0.5, 0.26), vec3(0.36, 0.26, 0.5), corner.x * 0.5 + 0.5);
-    outColour = vec4(colour, (1.0 - fromMiddle) * object.tint.a);
+    outOpacity = (1.0 - fromMiddle) * object.tint.a;
     gl_Position = vec4(screen, onAxis.z / onAxis.w, 1.0);
 }

@@ -1,5 +1,4 @@
 #version 450
-#extension GL_GOOGLE_include_directive : require
 
 layout(location = 0) in vec2 corner;
 layout(location = 1) in vec4 tint;

@@ -31,8 +31,8 @@ struct Amounts {
 const ON_CPU: Amounts = Amounts {
     waves: 72.0,
     grain_samples: 24.0,
-    knot_triangles: 38_000.0,
-    knot_ripples: 24.0,
+    knot_triangles: 20_000.0,
+    knot_ripples: 56.0,
     mist_layers: 16.0,
     mist_height: 0.9,
 };
