@@ -10,9 +10,14 @@ use drawscope_service::doctor;
 pub const DEMO_APP: &str = "demo-app";
 /// `drawscope vulkan-helper FILE` is the Vulkan program that `doctor` checks with.
 pub const VULKAN_HELPER: &str = "vulkan-helper";
+/// `drawscope translate-shader LANGUAGE` keeps SPIRV-Cross, which can crash, out of this process.
+const TRANSLATOR: &str = "translate-shader";
 
 /// Runs the program that the first argument names, if it names one. Its flags are all its own.
 pub fn run() -> Option<ExitCode> {
+    if let Ok(program) = env::current_exe() {
+        drawscope_service::translate_in_child(program, TRANSLATOR);
+    }
     match env::args_os().nth(1)?.to_str()? {
         DEMO_APP => Some(drawscope_demo::main(env::args_os().skip(1))),
         VULKAN_HELPER => match doctor::run_vulkan_helper(env::args_os().skip(2)) {
@@ -22,6 +27,7 @@ pub fn run() -> Option<ExitCode> {
                 Some(ExitCode::FAILURE)
             }
         },
+        TRANSLATOR => Some(drawscope_service::run_translator(env::args_os().nth(2)?.to_str()?)),
         _ => None,
     }
 }

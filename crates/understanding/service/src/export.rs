@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use drawscope_formats::{AttributionRules, Exportable, ExportedFinding, Written};
 use serde::{Deserialize, Serialize};
 
+use crate::export_assets::export_assets;
 use crate::snapshot::Snapshot;
 use crate::{Error, Progress, Result, Service, SnapshotId, Update};
 
@@ -19,6 +20,7 @@ pub enum ExportFormat {
     Json,
     Parquet,
     Capture,
+    Assets,
 }
 
 impl ExportFormat {
@@ -28,6 +30,7 @@ impl ExportFormat {
         ("json", Self::Json),
         ("parquet", Self::Parquet),
         ("capture", Self::Capture),
+        ("assets", Self::Assets),
     ];
 }
 
@@ -75,6 +78,7 @@ impl Service {
             ExportFormat::Json => drawscope_formats::export_json(&subject, output)?,
             ExportFormat::Parquet => drawscope_formats::export_parquet(&subject, output)?,
             ExportFormat::Capture => drawscope_formats::copy_file(capture.path(), output)?,
+            ExportFormat::Assets => export_assets(&snapshot, output, progress)?,
         };
         let path = output.display().to_string();
         Ok(Exported { snapshot_id: *id, format: *format, path, file_count, notes })

@@ -11,6 +11,7 @@ mod delete;
 pub mod doctor;
 mod error;
 pub mod export;
+mod export_assets;
 pub mod import;
 pub mod label;
 pub mod list;
@@ -24,6 +25,7 @@ pub mod top;
 
 use std::path::Path;
 
+pub use drawscope_shader::{run_translator, translate_in_child};
 use drawscope_store::Store;
 pub use drawscope_store::{SnapshotId, Staging};
 pub use error::{Error, Result};
@@ -44,7 +46,7 @@ impl Service {
     /// Opens the project folder, making it if need be, and indexes capture files that are new to it.
     pub fn open(project_dir: &Path, layers: Layers, progress: Progress) -> Result<Self> {
         let service = Self { store: Store::open(project_dir)?, layers };
-        service.catch_up(progress)?;
+        service.catch_up(progress);
         Ok(service)
     }
 
