@@ -17,6 +17,23 @@ pub unsafe fn direct_draws() -> Result<()> {
     })
 }
 
+/// Tile 3 has a shader that takes thousands of times as long as those of tiles 2 and 4.
+pub unsafe fn costly_draw() -> Result<()> {
+    let gpu = needs().open()?;
+    let scene = gpu.scene()?;
+    let toil = "float toil(float x) { for (int i = 0; i < 4000; i++) x = sin(x + i); return x; }";
+    let fragment = &shade(toil, "toil(uv.x) / 65536");
+    let costly = gpu.pipeline(Graphics { fragment, ..scene.pass.tiles() })?;
+    gpu.run(|cmd, _| {
+        gpu.in_pass(cmd, &scene.pass, || {
+            for (pipeline, tile) in [(scene.pipeline, 2), (costly, 3), (scene.pipeline, 4)] {
+                gpu.bind(cmd, pipeline);
+                gpu.draw_tiles(cmd, &[tile]);
+            }
+        });
+    })
+}
+
 /// Tiles 0, then 1 to 3 in two commands, then 5 by index. The GPU itself writes the arguments.
 pub unsafe fn indirect_draws() -> Result<()> {
     let gpu = needs().core(|features| features.multi_draw_indirect(true)).open()?;

@@ -34,8 +34,8 @@ cases! {
         destroyed_after_recording, handles_reused;
     passes: dynamic_rendering, suspend_and_resume, loaded_depth_and_stencil, input_attachment,
         transient_attachment, msaa_resolve, imageless_framebuffer, multiview;
-    commands: direct_draws, indirect_draws, indirect_count, multi_draw, dispatches, transfers,
-        dynamic_state;
+    commands: direct_draws, costly_draw, indirect_draws, indirect_count, multi_draw, dispatches,
+        transfers, dynamic_state;
     side_effects: storage_writes, buffer_device_address, transform_feedback, queries_in_a_pass,
         query_around_passes, conditional_rendering, events;
     descriptors: push_descriptors, update_template, push_template, dynamic_offsets,
