@@ -26,3 +26,13 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Findings(args) => findings::run(args),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Args;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        super::Args::augment_args(clap::Command::new("bench")).debug_assert();
+    }
+}

@@ -16,6 +16,7 @@ use crate::process;
 pub const FRAME: &str = "10";
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// The drawscope binary [default: build a release one]
     #[arg(long, value_name = "PATH")]

@@ -56,7 +56,8 @@ def durations_ns(path: str) -> list[float]:
     status, replay = file.OpenCapture(renderdoc.ReplayOptions(), None)
     if replay is None:
         sys.exit(f"RenderDoc cannot replay its capture: {status}")
-    seconds: dict[int, list[float]] = {event: [] for event in draw_events(replay.GetRootActions())}
+    events = draw_events(replay.GetRootActions())
+    seconds: dict[int, list[float]] = {event: [] for event in events}
     for _ in range(REPLAYS):
         for result in replay.FetchCounters([renderdoc.GPUCounter.EventGPUDuration]):
             if result.eventId in seconds:
