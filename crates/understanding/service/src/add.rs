@@ -68,8 +68,8 @@ impl Service {
 
     /// Indexes the capture files that the database lacks: all of them if it was lost, one that a
     /// kill cut off from its rows, or one that a user put there.
-    pub(crate) fn catch_up(&self, progress: Progress) -> Result<()> {
-        self.store.catch_up(|file, done, total| {
+    pub(crate) fn catch_up(&self, progress: Progress) {
+        let caught_up = self.store.catch_up(|file, done, total| {
             let frame = self.unknown_frame(file).unwrap_or_else(|error| {
                 progress(Update::Note(&format!("warning: not indexed: {error}")));
                 None
@@ -80,7 +80,13 @@ impl Service {
                 Err(error) if file.exists() => Err(error),
                 _ => Ok(()),
             }
-        })
+        });
+        // On a full disk, say, the project must still open so that something can be deleted.
+        if let Err(error) = caught_up {
+            progress(Update::Note(&format!(
+                "warning: not all capture files are indexed: {error:#}"
+            )));
+        }
     }
 
     /// Absent if the project has this capture, or another process has just dealt with the file.

@@ -97,6 +97,21 @@ fn a_file_put_among_the_captures_is_indexed_and_a_bad_one_is_left_alone() {
 }
 
 #[test]
+fn a_file_that_cannot_be_indexed_yet_does_not_lock_the_user_out() {
+    let project = Project::new();
+    add(&project, &counted("old", 2));
+    let one_only =
+        "CREATE TRIGGER full BEFORE INSERT ON snapshots WHEN (SELECT count(*) FROM snapshots)
+                    BEGIN SELECT raise(ABORT, 'no room'); END";
+    Connection::open(database(&project)).unwrap().execute_batch(one_only).unwrap();
+    save(&project, "project/captures/new", &counted("new", 2));
+    assert!(
+        String::from_utf8_lossy(&project.run(&["delete", "old"], 0).stderr).contains("no room")
+    );
+    assert_eq!(column(&project.json(&["list"]), "name"), json!(["new"]));
+}
+
+#[test]
 fn a_lost_capture_file_can_be_imported_again() {
     let project = Project::new();
     add(&project, &counted("run", 2));
