@@ -14,9 +14,6 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 20
       - uses: mamba-org/setup-micromamba@v2
       # Pinned, since each release of clippy brings new warnings.
       - run: rustup toolchain install 1.95.0 --profile minimal --component clippy,rustfmt

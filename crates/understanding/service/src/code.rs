@@ -1,7 +1,7 @@
 //! A draw's shaders as text.
 
-use anyhow::{Context, anyhow};
-use drawscope_capture::{BlobId, BlobSource, Language, Pipeline, PipelineStage, Stage};
+use anyhow::Context;
+use drawscope_capture::{BlobSource, Language, Pipeline, PipelineStage, Shader, Stage};
 use drawscope_shader::ShaderCode;
 use serde::{Deserialize, Serialize};
 
@@ -73,28 +73,8 @@ fn shaders(
 ) -> Vec<CodeText> {
     let text = |stage: &PipelineStage| {
         let shader = snapshot.frame.shaders.iter().find(|it| Some(it.id) == stage.shader_id);
-        let text = shader.context("its code was not captured").and_then(|shader| {
-            if let Some(captured) = shader.code_in(language) {
-                return read_text(snapshot, captured);
-            }
-            let Some(spirv) = shader.code_in(Language::SpirV) else {
-                let forms: Vec<_> = shader.code.iter().map(|code| code.language.as_str()).collect();
-                return Err(anyhow!("the capture has no SPIR-V for it; it has {forms:?}"));
-            };
-            let constants: Vec<_> =
-                stage.specialization.iter().map(|it| (it.constant_id, it.bits)).collect();
-            let code = ShaderCode {
-                spirv: &snapshot.capture.blob(spirv)?,
-                stage: stage.stage,
-                entry_point: shader.entry_point.as_deref().unwrap_or("main"),
-                specialization: &constants,
-            };
-            Ok(match language {
-                Language::Glsl => drawscope_shader::glsl(&code)?,
-                Language::Hlsl => drawscope_shader::hlsl(&code)?,
-                _ => drawscope_shader::disassemble(code.spirv)?,
-            })
-        });
+        let code = shader.context("its code was not captured");
+        let text = code.and_then(|shader| code_in(language, shader, stage, &snapshot.capture));
         CodeText {
             shader_id: stage.shader_id,
             name: shader.and_then(|shader| shader.name.clone()),
@@ -116,20 +96,46 @@ fn driver_texts(
             ..CodeText::new(
                 CodeForm::Driver,
                 executable.stages.clone(),
-                read_text(snapshot, &it.text),
+                snapshot.capture.blob(&it.text).map_err(Into::into),
             )
         })
     });
     texts.collect()
 }
 
-fn read_text(snapshot: &Snapshot, blob: &BlobId) -> anyhow::Result<String> {
-    Ok(String::from_utf8_lossy(&snapshot.capture.blob(blob)?).into_owned())
+/// The form that was captured, else one made from the SPIR-V with the stage's specialization.
+pub(crate) fn code_in(
+    language: Language,
+    shader: &Shader,
+    stage: &PipelineStage,
+    blobs: &dyn BlobSource,
+) -> anyhow::Result<Vec<u8>> {
+    if let Some(captured) = shader.code_in(language) {
+        return Ok(blobs.blob(captured)?);
+    }
+    let spirv = shader.code_in(Language::SpirV).with_context(|| {
+        let forms: Vec<_> = shader.code.iter().map(|code| code.language.as_str()).collect();
+        format!("the capture has no SPIR-V for it, only these forms: [{}]", forms.join(", "))
+    })?;
+    let constants = stage.specialization.iter().map(|it| (it.constant_id, it.bits));
+    let code = ShaderCode {
+        spirv: &blobs.blob(spirv)?,
+        stage: stage.stage,
+        entry_point: shader.entry_point.as_deref().unwrap_or("main"),
+        specialization: &constants.collect::<Vec<_>>(),
+    };
+    let text = match language {
+        Language::Glsl => drawscope_shader::glsl(&code),
+        Language::Hlsl => drawscope_shader::hlsl(&code),
+        _ => drawscope_shader::disassemble(code.spirv),
+    };
+    Ok(text?.into_bytes())
 }
 
 impl CodeText {
-    fn new(form: CodeForm, stages: Vec<Stage>, text: anyhow::Result<String>) -> Self {
+    fn new(form: CodeForm, stages: Vec<Stage>, text: anyhow::Result<Vec<u8>>) -> Self {
         let reason = text.as_ref().err().map(|error| format!("{error:#}"));
-        Self { form, stages, shader_id: None, name: None, text: text.ok(), reason }
+        let text = text.ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Self { form, stages, shader_id: None, name: None, text, reason }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rusqlite::fallible_iterator::FallibleIterator;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -47,18 +47,20 @@ impl Store {
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
         connection.authorizer(Some(authorize));
 
-        // SQLite sees an interrupt only between steps, and one call of a function can be long. On a
-        // thread of its own, the query cannot keep the caller past the limit.
-        let interrupt = connection.get_interrupt_handle();
+        let started = Instant::now();
+        let is_late = move || started.elapsed() > limits.time;
+        connection.progress_handler(10_000, Some(is_late));
+
+        // SQLite looks at the clock only between steps, and one call of a function can be long. On
+        // a thread of its own, the query cannot keep the caller past the limit.
         let (sender, receiver) = mpsc::sync_channel(1);
         let sql = sql.to_owned();
         let work = move || drop(sender.send(run(&connection, &sql, limits.rows)));
         let thread = thread::Builder::new().name("query".to_owned()).spawn(work);
         thread.map_err(|cause| StoreError::Query(format!("cannot start the query: {cause}")))?;
-        receiver.recv_timeout(limits.time).unwrap_or_else(|_| {
-            interrupt.interrupt();
-            let seconds = limits.time.as_secs_f64();
-            Err(StoreError::Query(format!("the query went past the time limit of {seconds} s")))
+        let result = receiver.recv_timeout(limits.time).ok();
+        result.filter(|result| result.is_ok() || !is_late()).unwrap_or_else(|| {
+            refuse(format!("the query went past the time limit of {} s", limits.time.as_secs_f64()))
         })
     }
 }

@@ -9,7 +9,7 @@ use drawscope_service::top::{CostUnit, Count, Grouping, SnapshotSummary, Time, T
 use super::one_of;
 use crate::Status;
 use crate::context::Context;
-use crate::terminal::layout::{Table, bar, heading, wrap};
+use crate::terminal::layout::{Table, bar, heading, terminal_width, wrap};
 use crate::terminal::numbers::{amount, count, counted, duration, interval, percent};
 use crate::terminal::{clean, snapshot};
 
@@ -147,7 +147,7 @@ fn draws(top: &Top) -> String {
         name: &draw.name,
     });
     let title = heading("Draws", &part_of(top.draws.len(), top.snapshot.draw_count));
-    table(top, title, ">draw", &[">pass", "category"], lines.collect())
+    table(top, title, ">draw", &[">in pass", "category"], lines.collect())
 }
 
 fn groups(top: &Top, by: Grouping) -> String {
@@ -204,7 +204,14 @@ fn table(top: &Top, title: String, id: &str, about: &[&str], lines: Vec<Line>) -
         let cells = [line.id.clone()].into_iter().chain(figures).chain(line.about.clone());
         table.row(cells.chain([clean(line.name)]));
     }
-    let mut text = title + &table.without_empty_columns().fitted(2).render(2);
+    let mut table = table.without_empty_columns();
+    let spare = ["size", "category", "in pass", "draws", "95% interval"];
+    let is_narrowed =
+        terminal_width().is_some_and(|width| table.fit(width.saturating_sub(2), &spare));
+    let mut text = title + &table.render(2);
+    if is_narrowed {
+        text += &footnote("A wider terminal shows more columns.");
+    }
     if !by_clocks && lines.iter().any(|line| snapshot::is_estimate(line.time)) {
         text += &footnote("~ a share of its group's measured time, not measured by itself");
     }

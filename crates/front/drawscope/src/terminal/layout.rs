@@ -25,23 +25,39 @@ impl Table {
     pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.headings.len()).rev() {
             if self.rows.iter().all(|row| measure_text_width(&row[column]) == 0) {
-                self.headings.remove(column);
-                self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
+                self.remove(column);
             }
         }
         self
     }
 
-    /// Cuts the start off the last column's plain text where a row would wrap on the terminal:
-    /// the end of a path of markers says the most.
-    pub fn fitted(mut self, indent: usize) -> Self {
-        let Some(width) = terminal_width() else { return self };
-        let others = self.widths().into_iter().rev().skip(1);
-        let used = indent + others.map(|width| width + GAP.len()).sum::<usize>();
-        for cell in self.rows.iter_mut().filter_map(|row| row.last_mut()) {
-            *cell = keep_end(cell, width.saturating_sub(used).max(20));
+    /// Keeps rows from wrapping at `width`. It gives up `spare` columns, in that order, to make room
+    /// for the last one, whose plain text it then cuts at the start: the end of a path of markers
+    /// says the most. Returns whether a column was given up.
+    pub fn fit(&mut self, width: usize, spare: &[&str]) -> bool {
+        const ROOM_FOR_A_NAME: usize = 24;
+        let room = |table: &Self| {
+            let others = table.widths().into_iter().rev().skip(1);
+            width.saturating_sub(others.map(|width| width + GAP.len()).sum())
+        };
+        let wanted = self.widths().last().map_or(0, |last| ROOM_FOR_A_NAME.min(*last));
+        let columns = self.headings.len();
+        for name in spare {
+            let column = self.headings.iter().position(|heading| title(heading) == *name);
+            if let Some(column) = column.filter(|_| room(self) < wanted) {
+                self.remove(column);
+            }
         }
-        self
+        let room = room(self).max(wanted / 2);
+        for cell in self.rows.iter_mut().filter_map(|row| row.last_mut()) {
+            *cell = keep_end(cell, room);
+        }
+        self.headings.len() < columns
+    }
+
+    fn remove(&mut self, column: usize) {
+        self.headings.remove(column);
+        self.rows.iter_mut().for_each(|row| drop(row.remove(column)));
     }
 
     pub fn render(&self, indent: usize) -> String {
@@ -125,13 +141,27 @@ pub fn wrap(text: &str, indent: usize) -> String {
     lines.strip_prefix('\n').map_or(String::new(), |lines| format!("{lines}\n"))
 }
 
-fn terminal_width() -> Option<usize> {
+/// Absent when stdout is no terminal.
+pub fn terminal_width() -> Option<usize> {
     Term::stdout().size_checked().map(|(_, columns)| columns.into())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn spare_columns_go_only_until_the_name_has_room() {
+        let fitted = |width| {
+            let mut table = Table::new([">id", "size", "kind", "name"]);
+            table.row(["7", "640×360", "render", "Frame/Water"].map(str::to_owned));
+            let has_lost = table.fit(width, &["size", "kind"]);
+            (table.render(0).lines().last().unwrap().to_owned(), has_lost)
+        };
+        assert_eq!(fitted(32), (" 7  640×360  render  Frame/Water".to_owned(), false));
+        assert_eq!(fitted(31), (" 7  render  Frame/Water".to_owned(), true));
+        assert_eq!(fitted(11), (" 7  …/Water".to_owned(), true));
+    }
 
     #[test]
     fn a_long_name_keeps_its_end_within_the_width() {
