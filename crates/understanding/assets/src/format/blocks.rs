@@ -1,8 +1,6 @@
 //! Block-compressed formats.
 
-use std::panic::catch_unwind;
-
-use super::{Encoding, Format, Numeric, Texel};
+use super::{Encoding, Format, Numeric, Texel, astc};
 
 const MAX_BLOCK_TEXELS: usize = 12 * 12;
 /// What ASTC decoders show for a block that breaks the rules.
@@ -84,18 +82,20 @@ pub(super) fn decode(codec: Codec, format: &Format, bytes: &[u8], texels: &mut [
         }
         Codec::Etc2OneBitAlpha => {
             from_words(|out| texture2ddecoder::decode_etc2_rgba1_block(bytes, out), texels);
+            // A clear texel is black, but the decoder leaves its colour.
+            texels.iter_mut().filter(|texel| texel[3] == 0.0).for_each(|texel| *texel = [0.0; 4]);
         }
         Codec::Etc2Alpha => {
             from_words(|out| texture2ddecoder::decode_etc2_rgba8_block(bytes, out), texels);
         }
         Codec::Eac => eac(bytes, is_signed, texels),
-        Codec::Astc => {
+        Codec::Astc if bytes.try_into().is_ok_and(|it| astc::is_legal(it, format.block_size)) => {
             from_words(
                 |out| texture2ddecoder::decode_astc_block(bytes, width, height, out),
                 texels,
             );
         }
-        Codec::Pvrtc => texels.fill(ERROR_COLOR),
+        Codec::Astc | Codec::Pvrtc => texels.fill(ERROR_COLOR),
     }
     if format.components < 4 {
         texels.iter_mut().for_each(|texel| texel[3] = 1.0);
@@ -125,14 +125,9 @@ fn from_floats(
     }
 }
 
-fn from_words(decode: impl Fn(&mut [u32]) + std::panic::UnwindSafe, texels: &mut [Texel]) {
-    // The ASTC decoder panics on some illegal blocks.
-    let decoded = catch_unwind(move || {
-        let mut words = [0; MAX_BLOCK_TEXELS];
-        decode(&mut words);
-        words
-    });
-    let Ok(words) = decoded else { return texels.fill(ERROR_COLOR) };
+fn from_words(decode: impl Fn(&mut [u32]), texels: &mut [Texel]) {
+    let mut words = [0; MAX_BLOCK_TEXELS];
+    decode(&mut words);
     for (texel, word) in texels.iter_mut().zip(words) {
         let [blue, green, red, alpha] = word.to_le_bytes();
         *texel = [red, green, blue, alpha].map(|value| f32::from(value) / 255.0);

@@ -1,5 +1,6 @@
 //! What a texel or vertex format holds, worked out from its Vulkan name.
 
+mod astc;
 mod blocks;
 mod channels;
 

@@ -7,6 +7,7 @@ use image::{ImageFormat, RgbaImage, imageops};
 
 use super::Surface;
 use super::tone::Tone;
+use crate::format::Numeric;
 use crate::{AssetError, Result};
 
 /// A sheet of many slices is shrunk to this, whatever was asked for.
@@ -143,7 +144,7 @@ fn choose_swizzle(surface: &Surface, options: &PreviewOptions) -> Result<[usize;
             *source = ZERO;
         }
     }
-    if options.ignore_alpha {
+    if options.ignore_alpha || matches!(format.numeric(), Numeric::Uint | Numeric::Sint) {
         swizzle[ALPHA] = ONE;
     }
     Ok(swizzle)

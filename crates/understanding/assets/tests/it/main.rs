@@ -1,0 +1,6 @@
+mod formats;
+mod meshes;
+mod pictures;
+mod support;
+mod uniforms;
+mod untrusted;
