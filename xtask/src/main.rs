@@ -1,7 +1,10 @@
 //! This repository's chores, one module for each: `cargo xtask --help`.
 
+mod bench;
 mod demo;
+mod generate;
 mod process;
+mod shaders;
 mod system;
 mod test;
 
@@ -11,13 +14,19 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    Bench(bench::Args),
     Demo(demo::Args),
+    Generate(generate::Args),
+    Shaders(shaders::Args),
     Test(test::Args),
 }
 
 fn main() -> Result<()> {
     match Task::parse() {
+        Task::Bench(args) => bench::run(args),
         Task::Demo(args) => demo::run(args),
+        Task::Generate(args) => generate::run(args),
+        Task::Shaders(args) => shaders::run(args),
         Task::Test(args) => test::run(args),
     }
 }

@@ -74,8 +74,9 @@ pub struct Descriptor {
     pub inline: Option<ByteBuf>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[derive(Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
 pub struct BufferRange {
     pub buffer_id: u64,
     pub offset: u64,

@@ -44,7 +44,10 @@ pub enum Event {
     /// Times of units as they really ran. Those of a surveyed frame may come frames later, but
     /// before the first unit of a captured frame; a captured frame's come before its `FrameEnded`.
     /// A unit that could not be timed is never listed.
-    Timed { frame: u64, times: Vec<UnitTime> },
+    Timed {
+        frame: u64,
+        times: Vec<UnitTime>,
+    },
     /// Objects that the next unit names and that this captured frame has not described yet.
     Objects(Objects),
     /// The next piece of work. Unless it `cannot_pause`, the layer is now paused just before it,
@@ -53,7 +56,9 @@ pub enum Event {
     /// Paused just after the last unit ran for real: reads see its output.
     Ran,
     /// Paused before a present: reads see the image that will be shown.
-    Presenting { image_id: u64 },
+    Presenting {
+        image_id: u64,
+    },
     /// Something that the user should know about this capture.
     Note(String),
     /// The layer cannot go on (device loss, or a fault of its own) and now passes calls through.

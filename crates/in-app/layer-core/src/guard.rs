@@ -1,0 +1,23 @@
+//! Keeps the layer's faults and chatter away from the app.
+
+use std::io::Write;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use drawscope_protocol::LOG_VARIABLE;
+
+/// Runs `work`, and turns a panic into a message.
+#[inline]
+pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        format!("a fault in drawscope's layer: {cause}")
+    })
+}
+
+pub fn log(message: std::fmt::Arguments) {
+    if std::env::var_os(LOG_VARIABLE).is_some() {
+        // The app may have closed stderr.
+        let _ = writeln!(std::io::stderr(), "drawscope layer: {message}");
+    }
+}

@@ -1,0 +1,14 @@
+//! The part of a layer that knows no graphics API.
+//!
+//! It runs inside someone else's program, so it starts no thread, and whatever goes wrong with the
+//! host ends the conversation but never the app.
+
+mod connection;
+mod frames;
+mod guard;
+mod session;
+
+pub use connection::is_host_named;
+pub use frames::Tally;
+pub use guard::{guard, log};
+pub use session::Session;

@@ -1,0 +1,143 @@
+//! What a submit leaves behind for later ones: image layouts and open labels.
+
+use std::ffi::{CStr, c_char};
+
+use drawscope_layer_core::Tally;
+
+use super::units::waits_for_host;
+use super::{Targets, secondaries};
+use crate::tape::{Role, Tapes, label_of, role};
+use crate::track::Objects;
+use crate::vk::{self, Command};
+
+/// What XR runtimes insert at the end of an app's frame.
+const FRAME_END_LABEL: &[u8] = b"vr-marker,frame_end,type,application";
+/// An app that never ends its labels must not fill memory with them.
+const MAX_OPEN_LABELS: usize = 64;
+
+/// What some command buffers add to a frame, found without walking all their commands.
+#[derive(Default)]
+pub struct Account {
+    pub tally: Tally,
+    pub ends_frame: bool,
+    pub waits_for_host: bool,
+    closed_labels: usize,
+    opened_labels: Vec<String>,
+}
+
+impl Account {
+    /// `visit` sees each command that has a lasting effect.
+    ///
+    /// # Safety
+    /// The app must be submitting `buffers`, and the driver must not have them yet.
+    pub unsafe fn of(buffers: &[vk::CommandBuffer], mut visit: impl FnMut(Command)) -> Self {
+        let (mut account, mut open) = (Self::default(), Vec::new());
+        // SAFETY: passed on to the caller. The labels live on the tapes.
+        unsafe {
+            account.add(buffers, &mut open, &mut visit);
+            account.opened_labels =
+                open.into_iter().map(|text| vk::string(text).unwrap_or_default()).collect();
+        }
+        account
+    }
+
+    unsafe fn add(
+        &mut self,
+        buffers: &[vk::CommandBuffer],
+        open: &mut Vec<*const c_char>,
+        visit: &mut dyn FnMut(Command),
+    ) {
+        // SAFETY: each is being submitted, as a primary or inside one.
+        for tape in buffers.iter().filter_map(|buffer| unsafe { Tapes::submitted(*buffer) }) {
+            self.tally += tape.tally;
+            for &command in tape.lasting() {
+                match role(command) {
+                    // SAFETY: as above.
+                    Role::Execute => unsafe { self.add(secondaries(command), open, visit) },
+                    Role::BeginLabel => open.push(label_of(command)),
+                    Role::EndLabel => self.closed_labels += usize::from(open.pop().is_none()),
+                    // SAFETY: the label is on a tape.
+                    Role::InsertLabel => {
+                        self.ends_frame |= unsafe { Self::is_frame_end(label_of(command)) }
+                    }
+                    _ => {
+                        self.waits_for_host |= waits_for_host(command);
+                        visit(command);
+                    }
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// `label` must be null or a C string.
+    pub unsafe fn is_frame_end(label: *const c_char) -> bool {
+        // SAFETY: passed on to the caller.
+        !label.is_null() && unsafe { CStr::from_ptr(label) }.to_bytes().starts_with(FRAME_END_LABEL)
+    }
+
+    pub fn update_labels(&mut self, labels: &mut Vec<String>) {
+        labels.truncate(labels.len().saturating_sub(self.closed_labels));
+        self.opened_labels.drain(..).for_each(|label| push_label(labels, label));
+    }
+}
+
+pub fn push_label(labels: &mut Vec<String>, label: String) {
+    if labels.len() == MAX_OPEN_LABELS {
+        labels.remove(0);
+    }
+    labels.push(label);
+}
+
+/// Notes the layouts that images have once this command has run.
+pub fn apply_layouts(objects: &Objects, command: Command) {
+    // Either version of the barrier. Equal layouts are ignored and may be anything, except in an
+    // image that comes from another queue family or process.
+    macro_rules! transition {
+        () => {
+            |it| {
+                if (it.old_layout != it.new_layout
+                    || it.src_queue_family_index != it.dst_queue_family_index)
+                    && it.new_layout != vk::ImageLayout::UNDEFINED
+                    && let Some(image) = objects.images.get(it.image)
+                {
+                    image.set_layout(&it.subresource_range, it.new_layout);
+                }
+            }
+        };
+    }
+    let version_1 = |barriers: &[vk::ImageMemoryBarrier]| barriers.iter().for_each(transition!());
+    let version_2 = |infos: &[vk::DependencyInfo]| {
+        // SAFETY: the infos are on a tape.
+        let barriers = infos.iter().flat_map(|it| unsafe {
+            vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count)
+        });
+        barriers.for_each(transition!());
+    };
+    // SAFETY: the command is on a tape.
+    unsafe {
+        match command {
+            Command::PipelineBarrier(it) => {
+                version_1(vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count))
+            }
+            Command::WaitEvents(it) => {
+                version_1(vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count))
+            }
+            Command::PipelineBarrier2(it) => version_2(vk::slice(it.p_dependency_info, 1)),
+            Command::WaitEvents2(it) => version_2(vk::slice(it.p_dependency_infos, it.event_count)),
+            Command::BeginRenderPass(_) | Command::BeginRenderPass2(_) => {
+                for target in
+                    Targets::of(objects, command).iter().flat_map(|targets| &targets.attachments)
+                {
+                    for (aspect, plane) in target.planes() {
+                        target
+                            .view
+                            .image
+                            .set_layout(&target.range(aspect), target.usage.after[plane]);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
