@@ -20,6 +20,8 @@ const FIRST_ROUNDS: u32 = 3;
 const FIRST_SUSPECTS: usize = 8;
 /// A draw with less of the pass is not searched for, even if few draws have more.
 const LEAST_SOUGHT: f64 = 0.02;
+/// A margin beyond this share of a saving is worked on before narrower ones.
+const VAGUE: f64 = 0.06;
 
 /// When a saving has been sampled enough.
 #[derive(Clone, Copy)]
@@ -153,6 +155,17 @@ impl Search<'_, '_> {
                 return self.trials.sample(&probable, 2, SAMPLE_UNTIL);
             }
             open.extend(doubtful(1.0, FOR_OTHERS.most_pairs));
+        }
+        // The smaller of the costliest need more runs for the same precision.
+        let is_vague = |id: &ComparisonId| {
+            self.trials
+                .saving(*id)
+                .is_some_and(|it| it.ns > sought_ns && margin_of(&it) > VAGUE * it.ns)
+        };
+        let mut vague: Vec<ComparisonId> = open.iter().copied().filter(is_vague).collect();
+        vague.retain(|id| pace >= FEW_PAIRS && self.trials.pairs(*id) / 5 < pace);
+        if !vague.is_empty() && vague.len() <= open.len() / 2 {
+            open = vague;
         }
         // The others keep a fraction of the pace, since the costliest may never become tight.
         let lag = (self.singles.len() as u32 / 2).max(4);

@@ -7,6 +7,7 @@ use drawscope_capture::{Estimate, GpuTime, WorkCounts};
 use drawscope_protocol::Variant;
 
 use crate::ablation::Goal;
+use crate::statistics::{margin_of, widened, with_margin};
 use crate::trials::{ComparisonId, Trials};
 use crate::{DrawFacts, Gpu, STOPPED_CLOCK};
 
@@ -55,9 +56,13 @@ pub fn choose_subjects(draws: &[DrawFacts], times: &[GpuTime], least_ns: f64) ->
 
 /// Runs `experiments`, whose most important come first. It takes about `allowed`; the first
 /// subject's get three rounds however little that is.
+///
+/// Savings are given as shares of `whole`, the pass's time when its draws were measured, so that
+/// they compare with the draws' times.
 pub fn run_experiments(
     gpu: &mut dyn Gpu,
     experiments: &[Trial],
+    whole: Option<Estimate>,
     allowed: Duration,
 ) -> Vec<Outcome> {
     const FEWEST_ROUNDS: u32 = 3;
@@ -91,16 +96,29 @@ pub fn run_experiments(
     refine(&mut trials, experiments, &ids);
 
     let outcome = |(at, trial): (usize, &Trial)| {
-        let is_stopped = trials.level(&trial.control).is_some_and(|level| level.ns <= 0.0);
-        let saving = match (ids.get(at).and_then(|id| trials.saving(*id)), &trials.failure) {
-            (Some(_), _) if is_stopped => Err(STOPPED_CLOCK.to_owned()),
-            (Some(saving), _) => Ok(saving),
+        let control = trials.level(&trial.control);
+        let saving = ids.get(at).and_then(|id| trials.saving(*id)).zip(control);
+        let saving = match (saving, &trials.failure) {
+            (Some((saving, control)), _) => {
+                Ok(rescaled(saving, &control, &whole.unwrap_or(control)))
+            }
+            (None, _) if control.is_some_and(|level| level.ns <= 0.0) => {
+                Err(STOPPED_CLOCK.to_owned())
+            }
             (None, Some(failure)) => Err(failure.clone()),
             (None, None) => Err("the time allowed for measuring ran out".to_owned()),
         };
         Outcome { saving, changes_other_draws: outcomes.get(at) == Some(&true) }
     };
     experiments.iter().enumerate().map(outcome).collect()
+}
+
+fn rescaled(saving: Estimate, from: &Estimate, to: &Estimate) -> Estimate {
+    let factor = if from.ns > 0.0 { to.ns / from.ns } else { 1.0 };
+    widened(
+        with_margin(saving.ns * factor, margin_of(&saving) * factor, saving.samples as usize),
+        to,
+    )
 }
 
 /// Samples all of a subject's experiments together, so that their savings can be compared, until

@@ -5,6 +5,7 @@ use std::time::Duration;
 use drawscope_capture::{GpuTime, Method};
 use drawscope_protocol::Variant;
 
+use crate::statistics::widened;
 use crate::trials::Trials;
 use crate::{DrawFacts, Gpu, STOPPED_CLOCK, ablation, only, screening, verdict};
 
@@ -41,12 +42,10 @@ pub fn measure_pass(gpu: &mut dyn Gpu, draws: &[DrawFacts], allowed: Duration) -
         // The first runs overstate what a run takes, so the second half is planned anew.
         trials.warm_up(&full, warm_up / 2.0);
         trials.warm_up(&full, warm_up / 2.0);
-        trials.forget_pairs();
-    }
-    trials.sample(&[all], 8, 0.08);
-    if trials.pairs(all) == 0 {
+        trials.forget_runs();
         trials.sample_once(&[all]);
     }
+    trials.sample(&[all], 7, 0.08);
     match trials.level(&full) {
         Some(whole) if whole.ns > 0.0 => {}
         Some(_) => return PassTimes::missing(STOPPED_CLOCK, draws.len()),
@@ -55,7 +54,11 @@ pub fn measure_pass(gpu: &mut dyn Gpu, draws: &[DrawFacts], allowed: Duration) -
 
     let screening = screening::screen(&mut trials, draws);
     let singles = ablation::ablate(&mut trials, draws, &screening);
-    let draws = verdict::decide(&mut trials, draws, &screening, &singles);
+    let mut draws = verdict::decide(&mut trials, draws, &screening, &singles);
+    let whole = trials.level(&full).unwrap_or_default();
+    for time in draws.iter_mut().filter(|time| time.method == Some(Method::Ablation)) {
+        time.estimate = time.estimate.map(|saving| widened(saving, &whole));
+    }
     let replayed = |variant| match trials.level(variant).filter(|level| level.ns > 0.0) {
         Some(level) => GpuTime::measured(level, Method::Replay),
         None => GpuTime::missing("it is shorter than a tick of the GPU's clock"),

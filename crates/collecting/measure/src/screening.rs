@@ -12,7 +12,7 @@ use crate::{DrawFacts, only};
 
 /// The share of a pass's time after which screening stops.
 const UNTIL: f64 = 0.25;
-const MOST_ROUNDS: f64 = 12.0;
+const MOST_ROUNDS: f64 = 8.0;
 
 #[derive(Default)]
 pub(crate) struct Screening {
@@ -32,7 +32,7 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
     if count < 2 || trials.left(UNTIL) < 2.0 * full_seconds {
         return screening;
     }
-    let repeats = (trials.left(UNTIL).min(5.0) / 6.0 / full_seconds).min(2.0 * MOST_ROUNDS) as u32;
+    let repeats = (trials.left(UNTIL).min(5.0) / 6.0 / full_seconds).min(MOST_ROUNDS) as u32;
     screening.stamps = stamps(trials, draws.len(), repeats);
 
     let round_seconds = 1.5 * full_seconds + 1.2 * f64::from(count) * empty_seconds;
@@ -83,6 +83,12 @@ impl Group {
         Self { id: trials.compare(&only(&[], count), &only(&draws, count)), draws }
     }
 
+    /// With the empty pass's time. A disturbed run can only raise this, whereas one of the empty
+    /// pass can hide a costly group in [`ns`](Self::ns).
+    fn whole_ns(&self, trials: &Trials, count: u32) -> f64 {
+        trials.level(&only(&self.draws, count)).map_or(0.0, |level| level.ns)
+    }
+
     fn ns(&self, trials: &Trials) -> f64 {
         trials.increase(self.id).map_or(0.0, |increase| increase.ns.max(0.0))
     }
@@ -101,7 +107,9 @@ fn halve_by_cost(trials: &mut Trials, count: u32) -> Vec<Group> {
         // The costliest that can be split come last.
         let mut ranked: Vec<(f64, Group)> = groups
             .into_iter()
-            .map(|group| (if group.draws.len() > 1 { group.ns(trials) } else { -1.0 }, group))
+            .map(|group| {
+                (if group.draws.len() > 1 { group.whole_ns(trials, count) } else { -1.0 }, group)
+            })
             .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         groups = ranked.into_iter().map(|(_, group)| group).collect();

@@ -3,6 +3,9 @@
 //! Whatever disturbs a run (another process, a cold cache, a clock that has not risen yet) makes
 //! it slower and never faster. So a time is the mean of the faster half of its runs, and its
 //! error comes from the same runs with the slower half capped, as in Yuen's test of trimmed means.
+//!
+//! A disturbance that lasts slows both runs of a pair by the same factor, which may be 2. So a
+//! saving is first found as a share of its baseline, which that factor does not change.
 
 use drawscope_capture::{Estimate, Interval};
 
@@ -15,6 +18,8 @@ pub fn level(runs: &[f64]) -> Option<Estimate> {
     let mut estimate = with_margin(fast.mean, margin(&fast.influence), runs.len());
     if let Some(interval) = &mut estimate.interval {
         interval.low_ns = interval.low_ns.max(0.0);
+        // Some noise is no disturbance, and then the faster half is too low.
+        interval.high_ns = interval.high_ns.max(fast.median);
     }
     Some(estimate)
 }
@@ -27,11 +32,50 @@ pub(crate) fn difference(first: &[f64], second: &[f64]) -> Option<Estimate> {
     Some(with_margin(first.mean - second.mean, margin(&influence), influence.len()))
 }
 
-/// The margin that one pair of runs has when there is no difference to find: A against A.
+/// The share of the baseline's time that a change saves, and its margin: the median over pairs.
+pub(crate) fn share_saved(baseline: &[f64], changed: &[f64]) -> Option<(f64, f64)> {
+    /// With fewer, even the whole range is less than 95% sure to hold the median.
+    const FEWEST_FOR_RANKS: usize = 6;
+    let pairs = baseline.iter().zip(changed).filter(|(baseline, _)| **baseline > 0.0);
+    let mut shares: Vec<f64> = pairs.map(|(baseline, changed)| 1.0 - changed / baseline).collect();
+    shares.sort_by(f64::total_cmp);
+    let count = shares.len() as f64;
+    let margin = match shares.len() {
+        0 => return None,
+        1..FEWEST_FOR_INTERVAL => f64::INFINITY,
+        FEWEST_FOR_INTERVAL..FEWEST_FOR_RANKS => {
+            student_t(shares.len() - 1) * deviation(&shares) / count.sqrt()
+        }
+        _ => {
+            // The sign test's ranks, by the normal approximation.
+            let reach = 0.98 * count.sqrt() / (count - 1.0);
+            (quantile(&shares, 0.5 + reach) - quantile(&shares, 0.5 - reach)) / 2.0
+        }
+    };
+    Some((quantile(&shares, 0.5), margin))
+}
+
+/// The margin of a share from one pair, judged by a variant against itself: A against A.
 pub(crate) fn noise_floor(runs: &[f64]) -> Option<f64> {
-    let influence = FasterHalf::of(runs)?.influence;
-    let steps: Vec<f64> = influence.windows(2).map(|pair| pair[0] - pair[1]).collect();
-    (steps.len() >= FEWEST_FOR_INTERVAL).then(|| 1.96 * deviation(&steps))
+    /// From the median size of a normal error to the 95% margin of a median of such errors.
+    const TO_MARGIN: f64 = 1.483 * 1.253 * 1.96;
+    let steps = runs.windows(2).map(|pair| (pair[0] / pair[1]).ln().abs());
+    let mut steps: Vec<f64> = steps.filter(|step| step.is_finite()).collect();
+    steps.sort_by(f64::total_cmp);
+    (steps.len() >= FEWEST_FOR_INTERVAL).then(|| TO_MARGIN * quantile(&steps, 0.5))
+}
+
+/// Adds to a saving's interval the doubt in the time that it is a share of.
+pub(crate) fn widened(saving: Estimate, whole: &Estimate) -> Estimate {
+    // However unsure the scale is, it cannot turn a saving into a loss.
+    let doubt = whole.interval.map_or(f64::INFINITY, |it| it.high_ns / whole.ns - 1.0).min(0.5);
+    with_margin(saving.ns, margin_of(&saving).hypot(doubt * saving.ns), saving.samples as usize)
+}
+
+fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let at = share.clamp(0.0, 1.0) * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[at.floor() as usize], sorted[at.ceil() as usize]);
+    below + (above - below) * at.fract()
 }
 
 /// The total of times. Their bounds are added too, since one disturbance can move them all.
@@ -58,6 +102,8 @@ pub(crate) fn with_margin(ns: f64, margin: f64, samples: usize) -> Estimate {
 
 struct FasterHalf {
     mean: f64,
+    /// Of all runs.
+    median: f64,
     /// For each run, in order: how it moves the mean.
     influence: Vec<f64>,
 }
@@ -72,6 +118,7 @@ impl FasterHalf {
         let scale = runs.len() as f64 / kept as f64;
         Some(Self {
             mean: sorted[..kept].iter().sum::<f64>() / kept as f64,
+            median: quantile(&sorted, 0.5),
             influence: runs.iter().map(|run| run.min(cap) * scale).collect(),
         })
     }
@@ -105,6 +152,14 @@ mod tests {
         for (freedom, t) in [(2, 4.303), (3, 3.182), (5, 2.571), (10, 2.228), (100, 1.984)] {
             assert!((student_t(freedom) / t - 1.0).abs() < 0.01, "{freedom}");
         }
+    }
+
+    #[test]
+    fn a_share_is_the_same_under_any_lasting_load_and_ignores_a_stall() {
+        let baseline = [100.0, 100.0, 200.0, 240.0, 900.0, 160.0, 100.0];
+        let changed = [75.0, 75.0, 150.0, 180.0, 75.0, 120.0, 75.0];
+        assert_eq!(share_saved(&baseline, &changed).unwrap().0, 0.25);
+        assert_eq!(share_saved(&[0.0; 4], &[0.0; 4]), None);
     }
 
     #[test]

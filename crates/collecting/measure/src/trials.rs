@@ -1,13 +1,13 @@
 //! Runs comparisons of two variants in shuffled blocks, within a time limit.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use drawscope_capture::Estimate;
 use drawscope_protocol::Variant;
 
 use crate::Gpu;
-use crate::statistics::{difference, level, margin_of, noise_floor, with_margin};
+use crate::statistics::{difference, level, margin_of, noise_floor, share_saved, with_margin};
 
 /// How many variants share one run of their baseline. More would let the GPU drift between them.
 const BLOCK: usize = 6;
@@ -16,7 +16,7 @@ const BATCH_SECONDS: f64 = 0.7;
 const MOST_RUNS_IN_BATCH: usize = 1000;
 /// A GPU that has waited for the host starts slowly, so runs this short get one thrown away first.
 const LEAD_IN_BELOW_SECONDS: f64 = 0.005;
-/// Fewer pairs than this can agree by luck, so they are held to the noise floor.
+/// Fewer pairs than this say little of their own noise.
 pub(crate) const FEW_PAIRS: u32 = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,8 @@ pub(crate) struct Trials<'a> {
     positions: HashMap<Variant, usize>,
     /// Every run of each variant.
     runs_ns: Vec<Vec<f64>>,
+    /// The time and the noise floor of each variant that is a baseline.
+    baselines: HashMap<usize, (f64, f64)>,
     comparisons: Vec<Comparison>,
     known: HashMap<(usize, usize), ComparisonId>,
     /// The wall time that a run takes beyond its GPU time: recording it and putting things back.
@@ -59,6 +61,7 @@ impl<'a> Trials<'a> {
             variants: Vec::new(),
             positions: HashMap::new(),
             runs_ns: Vec::new(),
+            baselines: HashMap::new(),
             comparisons: Vec::new(),
             known: HashMap::new(),
             overhead_seconds: 0.0,
@@ -94,23 +97,31 @@ impl<'a> Trials<'a> {
         self.comparisons[id.0].changed_ns.len() as u32
     }
 
-    /// The baseline's time less the changed variant's.
+    /// The baseline's time less the changed variant's. All savings from one baseline are shares of
+    /// one time, so they compare even if they were sampled under different loads. The margin is
+    /// the share's alone: see [`widened`](crate::statistics::widened).
     pub fn saving(&self, id: ComparisonId) -> Option<Estimate> {
         let comparison = &self.comparisons[id.0];
-        let saving = difference(&comparison.baseline_ns, &comparison.changed_ns)?;
-        let mut margin = margin_of(&saving).max(self.gpu.tick_ns());
-        if saving.samples < FEW_PAIRS {
-            let runs = &self.runs_ns[comparison.baseline];
-            let floor = noise_floor(&runs[runs.len().saturating_sub(64)..]).unwrap_or(0.0);
-            margin = margin.max(floor / f64::from(saving.samples).sqrt());
-        }
-        Some(with_margin(saving.ns, margin, saving.samples as usize))
+        let (share, margin) = share_saved(&comparison.baseline_ns, &comparison.changed_ns)?;
+        let pairs = self.pairs(id);
+        // Pairs can agree by luck, so they are held to the noise of the baseline against itself.
+        let (whole_ns, floor) = *self.baselines.get(&comparison.baseline)?;
+        // Runs of a baseline lie further apart than a pair's, so the floor is on the high side.
+        let floor = if pairs < FEW_PAIRS { floor } else { floor / 2.0 };
+        let margin = margin.max(floor * (1.0 - share) / f64::from(pairs).sqrt());
+        Some(with_margin(
+            share * whole_ns,
+            (margin * whole_ns).max(self.gpu.tick_ns()),
+            pairs as usize,
+        ))
     }
 
-    /// The changed variant's time less the baseline's.
+    /// The changed variant's time less the baseline's, where that is too short to take shares of.
     pub fn increase(&self, id: ComparisonId) -> Option<Estimate> {
-        let saving = self.saving(id)?;
-        Some(with_margin(-saving.ns, margin_of(&saving), saving.samples as usize))
+        let comparison = &self.comparisons[id.0];
+        let increase = difference(&comparison.changed_ns, &comparison.baseline_ns)?;
+        let margin = margin_of(&increase).max(self.gpu.tick_ns());
+        Some(with_margin(increase.ns, margin, increase.samples as usize))
     }
 
     pub fn level(&self, variant: &Variant) -> Option<Estimate> {
@@ -200,7 +211,8 @@ impl<'a> Trials<'a> {
     }
 
     /// Forgets every time so far, for those taken on a cold GPU.
-    pub fn forget_pairs(&mut self) {
+    pub fn forget_runs(&mut self) {
+        self.runs_ns.iter_mut().for_each(Vec::clear);
         for comparison in &mut self.comparisons {
             comparison.baseline_ns.clear();
             comparison.changed_ns.clear();
@@ -233,6 +245,12 @@ impl<'a> Trials<'a> {
                     self.comparisons[id.0].changed_ns.push(ns);
                 }
             }
+        }
+        let baselines = blocks.iter().flatten().filter(|run| run.1.is_none());
+        for variant in baselines.map(|run| run.0).collect::<HashSet<_>>() {
+            let runs = &self.runs_ns[variant];
+            let floor = noise_floor(runs).unwrap_or(0.0);
+            self.baselines.extend(level(runs).map(|level| (variant, (level.ns, floor))));
         }
     }
 

@@ -27,11 +27,17 @@ pub(crate) fn decide(
     for (rank, (draw, saving)) in ranked.iter().enumerate() {
         // Among many cheap draws some look significant by chance, so those need more evidence.
         let evidence = saving.ns / margin_of(saving);
-        // One of the costliest is kept even when unclear, if it took about as long alone.
-        let alone_ns = screening.isolated_ns.get(*draw as usize);
-        let is_borne_out = alone_ns.is_some_and(|ns| (0.5..2.0).contains(&(saving.ns / ns)));
-        let is_sole = draws.len() == 1 && saving.ns > 0.0;
-        if evidence > 2.0 || (rank < COSTLIEST && (evidence > 1.0 || is_borne_out || is_sole)) {
+        // The costliest need less, and none if they took about as long alone; but no less if they
+        // took far shorter, since then noise is what made them look costly.
+        let beyond_alone = screening.isolated_ns.get(*draw as usize).map(|ns| saving.ns / ns);
+        let needed = match beyond_alone {
+            _ if rank >= COSTLIEST => 2.0,
+            Some(0.5..2.0) => -1.0,
+            Some(4.0..) => 2.0,
+            _ if draws.len() == 1 && saving.ns > 0.0 => -1.0,
+            _ => 1.0,
+        };
+        if evidence > needed {
             times[*draw as usize] = GpuTime::measured(*saving, Method::Ablation);
         } else if evidence < -2.0 && saving.samples > 4 {
             times[*draw as usize] = negative(trials, draws, *draw, *saving);
@@ -44,7 +50,12 @@ pub(crate) fn decide(
     }
 
     let (left_out, alone) = measure_together(trials, &rest, draws.len() as u32);
-    let ablated: HashMap<u32, Estimate> = ranked.into_iter().collect();
+    // Those runs have moved the baseline's time, which every saving is a share of.
+    let ablated: HashMap<u32, Estimate> = self::ranked(trials, singles).into_iter().collect();
+    for (draw, saving) in &ablated {
+        let estimate = &mut times[*draw as usize].estimate;
+        *estimate = estimate.and(Some(*saving));
+    }
     let shortcut = Shortcut::trusted(trials, screening, &ablated, &rest, left_out);
     let total = [left_out, alone].into_iter().flatten().filter(|total| total.ns > 0.0);
     let total =

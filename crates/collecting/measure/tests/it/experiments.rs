@@ -24,7 +24,7 @@ fn savings_are_measured_and_uncovering_other_draws_is_flagged() {
     let trial = |changed| Trial { subject: vec![0], control: Variant::default(), changed };
     let cheaper = Variant { swaps: vec![(0, 25)], ..Variant::default() };
     let trials = [trial(cheaper), trial(without(&[0]))];
-    let outcomes = run_experiments(&mut gpu, &trials, Duration::from_secs(5));
+    let outcomes = run_experiments(&mut gpu, &trials, None, Duration::from_secs(5));
     for (outcome, (truth, is_flagged)) in outcomes.iter().zip([(6e6, false), (6.2e6, true)]) {
         assert!((outcome.saving.as_ref().unwrap().ns / truth - 1.0).abs() < 0.06, "{outcome:?}");
         assert_eq!(outcome.changes_other_draws, is_flagged);
@@ -39,7 +39,7 @@ fn experiments_that_there_is_no_time_for_say_so() {
         control: Variant::default(),
         changed: without(&[draw]),
     };
-    let outcomes = run_experiments(&mut gpu, &[trial(0), trial(1)], Duration::ZERO);
+    let outcomes = run_experiments(&mut gpu, &[trial(0), trial(1)], None, Duration::ZERO);
     assert!(outcomes[0].saving.as_ref().unwrap().interval.is_some());
     assert!(outcomes[1].saving.as_ref().unwrap_err().contains("ran out"));
 }

@@ -30,13 +30,24 @@ fn assert_finds_the_costliest(gpu: &Simulation, times: &PassTimes, tolerance: f6
 fn a_noisy_tiler_gives_up_its_costliest_draws_and_its_timestamps_are_not_used() {
     for seed in 0..10 {
         let mut gpu = Simulation::new(if seed % 2 == 0 { 40 } else { 400 }, seed);
-        let times = gpu.measure(15.0);
+        // The default time. In half of it, the least of the five is only known to about 7%.
+        let times = gpu.measure(30.0);
         assert_finds_the_costliest(&gpu, &times, 0.1);
         for time in &times.draws {
             assert!(time.ns().unwrap() > 0.0 && time.method != Some(Method::Timestamp), "{time:?}");
         }
-        assert!(gpu.now() < Duration::from_secs(16), "{:?}", gpu.now());
+        assert!(gpu.now() < Duration::from_secs(31), "{:?}", gpu.now());
         assert!(gpu.longest_request < Duration::from_secs(2), "{:?}", gpu.longest_request);
+    }
+}
+
+#[test]
+fn a_load_that_comes_late_does_not_change_the_times() {
+    for seed in 0..5 {
+        let mut gpu = Simulation::new(40, seed);
+        gpu.loaded_from = Duration::from_secs(10);
+        let times = gpu.measure(15.0);
+        assert_finds_the_costliest(&gpu, &times, 0.1);
     }
 }
 
@@ -55,7 +66,11 @@ fn a_quiet_gpu_has_every_draw_ablated_and_finishes_early() {
 
 #[test]
 fn too_many_draws_to_run_alone_are_halved() {
-    let mut gpu = Simulation::new(3000, 3);
+    (0..4).for_each(finds_five_among_3000);
+}
+
+fn finds_five_among_3000(seed: u64) {
+    let mut gpu = Simulation::new(3000, seed);
     gpu.draws
         .iter_mut()
         .filter(|draw| draw.ns_per_pixel == 10.0)

@@ -35,6 +35,8 @@ pub struct Simulation {
     pub bursts: f64,
     /// How far the speed wanders over a few seconds.
     pub drift: f64,
+    /// From this moment on, every run takes twice as long.
+    pub loaded_from: Duration,
     /// Requests after this many runs fail.
     pub lost_after: usize,
     pub longest_request: Duration,
@@ -66,6 +68,7 @@ impl Simulation {
             jitter: 0.01,
             bursts: 0.2,
             drift: 0.02,
+            loaded_from: Duration::MAX,
             lost_after: usize::MAX,
             longest_request: Duration::ZERO,
             runs: 0,
@@ -122,6 +125,7 @@ impl Simulation {
         let jitter = (0..3).map(|_| self.random.f64() * 2.0 - 1.0).sum::<f64>() * self.jitter;
         let burst = if self.in_burst { self.random.f64() } else { 0.0 };
         let ns = ns * (1.0 + jitter + burst + self.drift * (self.now_ns / 5e8).sin());
+        let ns = if self.now() < self.loaded_from { ns } else { 2.0 * ns };
         self.now_ns += ns + self.empty_ns / 2.0;
         self.runs += 1;
         ns

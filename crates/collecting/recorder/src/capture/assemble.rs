@@ -44,7 +44,10 @@ impl FrameCapture {
         let mut occurrences: HashMap<u64, usize> = HashMap::new();
         for unit in &mut self.units {
             let occurrence = occurrences.entry(unit.signature).or_default();
-            unit.settle_times(survey.times_of(unit.signature, *occurrence, number));
+            unit.settle_times(
+                survey.times_of(unit.signature, *occurrence, number),
+                frame.source.device.is_software,
+            );
             *occurrence += 1;
         }
         for run in self.units.chunk_by_mut(CapturedUnit::continues_in) {
@@ -86,7 +89,7 @@ impl CapturedUnit {
     }
 
     /// Chooses the unit's time: the survey's, else the replay's, else that of its real run.
-    fn settle_times(&mut self, mut runs_ns: Vec<f64>) {
+    fn settle_times(&mut self, mut runs_ns: Vec<f64>, is_software: bool) {
         let surveyed = level(&runs_ns).filter(|level| level.interval.is_some() && level.ns > 0.0);
         runs_ns.extend(self.real_ns);
         let stamped = match level(&runs_ns) {
@@ -96,7 +99,12 @@ impl CapturedUnit {
                 self.replayed.reason.as_deref().unwrap_or("the layer could not time it"),
             ),
         };
-        self.pass.time = match surveyed {
+        // On a CPU, the survey shares the cores with the app and with whatever else ran then. If it
+        // differs, only the replays' time fits the draws' times.
+        let replayed = self.replayed.estimate.filter(|it| is_software && it.interval.is_some());
+        let fits =
+            |it: &Estimate| replayed.is_none_or(|replayed| (it.ns / replayed.ns - 1.0).abs() < 0.1);
+        self.pass.time = match surveyed.filter(fits) {
             Some(surveyed) => GpuTime::measured(surveyed, Method::Survey),
             None if self.replayed.estimate.is_some() => self.replayed.clone(),
             None => stamped.clone(),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use drawscope_capture::{Experiment, ExperimentKind, PassKind, Stage};
+use drawscope_capture::{Estimate, Experiment, ExperimentKind, PassKind, Stage};
 use drawscope_measure::{Outcome, Trial, run_experiments, without};
 use drawscope_protocol::{Change, Unit, Variant};
 use drawscope_shader::{Alpha, flat_shader, one_texel_shader};
@@ -36,6 +36,7 @@ impl FrameCapture {
         &self,
         unit: &Unit,
         subjects: &[Vec<u32>],
+        whole: Option<Estimate>,
         allowed: Option<Duration>,
         link: &mut Link,
     ) -> Vec<Experiment> {
@@ -85,6 +86,7 @@ impl FrameCapture {
         let mut outcomes = run_experiments(
             link,
             &trials,
+            whole,
             allowed.unwrap_or_default().saturating_sub(started.elapsed()),
         )
         .into_iter();

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use drawscope_assets::Surface;
-use drawscope_capture::{Experiment, ExperimentKind, ImageDifference, Pixels, Replacement};
+use drawscope_capture::{
+    Estimate, Experiment, ExperimentKind, ImageDifference, Pixels, Replacement,
+};
 use drawscope_measure::{Outcome, Trial, run_experiments};
 use drawscope_protocol::{Change, Data, Request, Unit, Variant};
 use drawscope_shader::{check_replacement, compile_replacement};
@@ -73,13 +75,24 @@ fn users(unit: &Unit, shaders: &Shaders, shader_id: u64) -> Vec<(u32, u64, usize
 }
 
 impl FrameCapture {
-    pub(super) fn try_replacements(&mut self, unit: &Unit, link: &mut Link) -> Vec<Experiment> {
+    pub(super) fn try_replacements(
+        &mut self,
+        unit: &Unit,
+        whole: Option<Estimate>,
+        link: &mut Link,
+    ) -> Vec<Experiment> {
         (0..self.replacements.0.len())
-            .filter_map(|at| self.try_replacement(at, unit, link))
+            .filter_map(|at| self.try_replacement(at, unit, whole, link))
             .collect()
     }
 
-    fn try_replacement(&mut self, at: usize, unit: &Unit, link: &mut Link) -> Option<Experiment> {
+    fn try_replacement(
+        &mut self,
+        at: usize,
+        unit: &Unit,
+        whole: Option<Estimate>,
+        link: &mut Link,
+    ) -> Option<Experiment> {
         let Requested { shader, timed_units, .. } = &self.replacements.0[at];
         let users = users(unit, &self.shaders, shader.shader_id);
         if users.is_empty() {
@@ -93,7 +106,7 @@ impl FrameCapture {
             Ok(trial) => {
                 (replacement.difference, replacement.output) =
                     self.compare_outputs(unit, &trial, link);
-                run_experiments(link, &[trial], allowed).pop()?
+                run_experiments(link, &[trial], whole, allowed).pop()?
             }
             Err(reason) => Outcome { saving: Err(reason), changes_other_draws: false },
         };

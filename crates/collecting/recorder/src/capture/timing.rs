@@ -78,10 +78,10 @@ impl FrameCapture {
         let replayed = set_times(unit, times);
         let affords_experiments = share.time.as_secs_f64() * FOR_EXPERIMENTS > 4.0 * whole_ns / 1e9;
         let allowed = affords_experiments.then(|| share.time.saturating_sub(started.elapsed()));
-        let mut experiments = self.experiment(unit, &subjects, allowed, link);
+        let mut experiments = self.experiment(unit, &subjects, replayed.estimate, allowed, link);
         self.budget.spend(started.elapsed());
 
-        experiments.extend(self.try_replacements(unit, link));
+        experiments.extend(self.try_replacements(unit, replayed.estimate, link));
         if is_render {
             self.read_coverage(unit, &subjects, link);
         }
