@@ -1,21 +1,23 @@
 //! The loop of one capture: from waiting for the trigger to the finished files.
 
+mod files;
+mod stopping;
+
 use std::collections::{BTreeMap, VecDeque};
 use std::path::Path;
-use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use drawscope_capture::{CaptureError, Source};
+use drawscope_capture::CaptureError;
 use drawscope_protocol::{Command, Event, FrameSummary, Mode};
 use drawscope_target::{ConnectionId, Message};
 
+use super::Recorder;
 use super::failure::End;
 use super::plan::{Plan, Step};
 use super::take::{Cut, Effort, Take};
-use super::{Recorder, device};
 use crate::capture::{FrameCapture, Setup};
 use crate::link::{INTERRUPTED, Link};
-use crate::{Activity, DEFAULT_DEVICE_TIMEOUT, Options, Progress, RecordError, Recording};
+use crate::{Activity, Options, Progress, RecordError, Recording};
 
 /// How often the clocks and the app's processes are looked at.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
@@ -232,124 +234,5 @@ impl<'a> Run<'a> {
         if take.merit().is_some_and(|merit| self.plan.offer(merit, &self.recorder.devices)) {
             self.best = Some(take);
         }
-    }
-
-    /// Reports progress, and says why the recording must stop if it must.
-    fn look(&mut self) -> Option<End> {
-        let passed = std::mem::replace(&mut self.last_look, Instant::now()).elapsed();
-        if self.options.cancel.load(Ordering::Relaxed) {
-            return Some(End::Interrupted);
-        }
-        let patience = self.options.patience();
-        let in_progress = |take: &Take| {
-            take.current
-                .as_ref()
-                .filter(|frame| frame.work_and_time().0 > 0)
-                .map(|frame| frame.is_overdue(patience))
-        };
-        let capturing: Vec<(ConnectionId, bool)> = self
-            .takes
-            .values()
-            .filter_map(|take| Some((take.device, in_progress(take)?)))
-            .collect();
-        for (id, _) in capturing.iter().filter(|(_, is_overdue)| *is_overdue) {
-            self.abandon(*id, format!("timed out after {} s", patience.as_secs_f64()));
-        }
-
-        let Recorder { target, devices, fault, .. } = &mut *self.recorder;
-        let is_in_series = self.takes.values().any(|take| !take.frames.is_empty());
-        let is_capturing = self.best.as_ref().is_none_or(|best| best.effort == Effort::Quick)
-            && !capturing.is_empty()
-            || self
-                .takes
-                .values()
-                .any(|take| take.effort == Effort::Full && in_progress(take).is_some());
-        if !is_capturing && !is_in_series && self.plan.is_done(devices, || target.processor_time())
-        {
-            return Some(End::Done);
-        }
-        // What a launcher or a crashed app leaves behind, such as a daemon, is not waited for.
-        let has_rendered = devices.values().any(|device| device.frames_ended() > 1);
-        let exit = target.exit(Duration::ZERO);
-        let has_ended =
-            fault.is_some() || exit.is_some_and(|exit| has_rendered || !exit.is_success());
-        let has_device = devices.values().any(|device| device.is_open);
-        if (has_ended && !has_device && !devices.is_empty()) || target.is_gone() {
-            return Some(End::AppGone);
-        }
-        if !capturing.is_empty() {
-            return None;
-        }
-
-        if !is_in_series && self.plan.is_missed(devices) {
-            return Some(End::Missed);
-        }
-
-        let ended = devices.values().map(|device| device.frames_ended()).max();
-        (self.progress)(match (ended, &self.best) {
-            (None, _) => Activity::WaitingForDevice,
-            (Some(_), Some(_)) => Activity::Watching,
-            (Some(ended), None) => Activity::WaitingForFrame { ended },
-        });
-        if self.plan.is_due() {
-            self.waited += passed;
-        }
-        let is_hopeless = devices.is_empty() && self.options.timeout.is_none();
-        let limit = if is_hopeless { DEFAULT_DEVICE_TIMEOUT } else { patience };
-        (self.waited > limit).then_some(End::TimedOut(limit))
-    }
-
-    fn write(&mut self, mut take: Take, end: End) -> Result<Recording, CaptureError> {
-        let cause = take.cut_off.take().map(|cut| match cut {
-            Cut::Closed => self.recorder.fate(),
-            Cut::Because(reason) => reason,
-        });
-        let mut notes = Vec::new();
-        if let Some(merit) =
-            take.merit().filter(|merit| merit.effort == Effort::Quick && merit.is_whole)
-        {
-            let why = if end == End::AppGone {
-                format!(" before {}", self.recorder.fate())
-            } else {
-                String::new()
-            };
-            let mut note = format!("no steady frame came{why}, so an early one was kept");
-            if self.options.time_for_each_frame() > QUICK_TIME {
-                note += &format!("; use --frame {} to measure it for longer", merit.first_frame);
-            }
-            notes.push(note);
-        }
-        let device = &self.recorder.devices[&take.device];
-        if device.frames.back().map(|frame| frame.boundary) == take.frames[0].boundary() {
-            take.survey.extend(&device.survey);
-        }
-        let app = device::program(&device.hello).unwrap_or_else(|| self.recorder.program());
-        let source = Source {
-            name: self.options.name.clone().unwrap_or_else(|| app.clone()),
-            app: Some(app),
-            command: self.recorder.command.clone(),
-            api: Some(device.hello.api),
-            device: device.hello.device.clone().unwrap_or_default(),
-            ..Source::default()
-        };
-        let (wanted, mut frames) = (self.options.frames as usize, Vec::new());
-        let mut failures = Vec::new();
-        for frame in take.frames {
-            let (recorded, failed) =
-                frame.write(source.clone(), &take.survey, cause.as_deref(), &notes)?;
-            frames.push(recorded);
-            failures.extend(failed);
-        }
-        for note in frames[0].frame.notes.iter().filter(|note| !failures.contains(note)) {
-            (self.progress)(Activity::Note(note));
-        }
-        let shortfall =
-            frames.iter().find_map(|recorded| recorded.frame.partial.clone()).or_else(|| {
-                let cause = cause.unwrap_or_else(|| "the frame drew nothing".to_owned());
-                let got = frames.len();
-                (got < wanted)
-                    .then(|| format!("only {got} of {wanted} frames were captured: {cause}"))
-            });
-        Ok(Recording { frames, shortfall: shortfall.or(failures.into_iter().next()) })
     }
 }
