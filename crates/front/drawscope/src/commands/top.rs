@@ -80,8 +80,11 @@ fn findings(top: &Top, most: usize) -> String {
     let shown = &top.findings[..top.findings.len().min(most)];
     let mut text = heading("Findings", &part_of(shown.len(), top.findings.len()));
     if top.findings.is_empty() {
-        let has_failed = !top.snapshot.failed_stages.is_empty();
-        text += if has_failed { "  None, but the analysis did not finish.\n" } else { "  None.\n" };
+        text += match (&top.snapshot.failed_stages[..], &top.snapshot.partial) {
+            ([], None) => "  None.\n",
+            ([], Some(_)) => "  None in the part that was captured.\n",
+            _ => "  None, but the analysis did not finish.\n",
+        };
     }
     let mut first_with_advice = HashMap::new();
     for finding in shown {

@@ -99,7 +99,10 @@ fn a_frame_with_nothing_in_it_is_shown_as_such() {
         &project,
         &drawscope_capture::Frame { partial: Some("it crashed".into()), ..Default::default() },
     );
-    assert_lines(&project.ok(&["top"]), &["not measured; 0 draws", "Partial capture: it crashed"]);
+    assert_lines(
+        &project.ok(&["top"]),
+        &["not measured; 0 draws", "Partial capture: it crashed", "None in the part"],
+    );
 }
 
 #[test]

@@ -118,13 +118,19 @@ fn greet_layer(helper: &[OsString], layers: Layers) -> Result<()> {
     let command = [helper, &[folder.path().join("survey.json").into()]].concat();
     let mut target = Target::launch(&Launch { command, layer: Layer::Embedded(layers.vulkan) })?;
     let started = Instant::now();
-    while !target.is_gone() && started.elapsed() < PATIENCE {
-        if let Some((_, Message::Event(Event::Hello(hello)))) = target.next(POLL)
-            && hello.device.is_some()
-        {
+    let mut has_connected = false;
+    while !target.is_gone() {
+        ensure!(started.elapsed() < PATIENCE, "with the layer, a Vulkan program hung");
+        if let Some((connection, Message::Event(Event::Hello(hello)))) = target.next(POLL) {
             ensure!(hello.version == VERSION, "the layer is from another version of drawscope");
-            return Ok(());
+            has_connected |= hello.device.is_some();
+            // The layer holds the program until it hears from us or loses us.
+            target.disconnect(connection);
         }
     }
-    bail!("a Vulkan program ran with the layer, and the layer never connected")
+    if let Some(exit) = target.exit(Duration::ZERO).filter(|exit| !exit.is_success()) {
+        bail!("with the layer, a Vulkan program {exit}");
+    }
+    ensure!(has_connected, "a Vulkan program ran, and the layer never connected");
+    Ok(())
 }
