@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod findings;
+#[cfg(unix)]
+mod import;
 mod programs;
 mod report;
 
@@ -18,12 +20,16 @@ pub struct Args {
 enum Benchmark {
     Accuracy(accuracy::Args),
     Findings(findings::Args),
+    #[cfg(unix)]
+    Import(import::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.benchmark {
         Benchmark::Accuracy(args) => accuracy::run(args),
         Benchmark::Findings(args) => findings::run(args),
+        #[cfg(unix)]
+        Benchmark::Import(args) => import::run(args),
     }
 }
 

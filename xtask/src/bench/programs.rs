@@ -112,7 +112,7 @@ impl Recording<'_> {
     }
 }
 
-fn build_drawscope() -> Result<PathBuf> {
+pub fn build_drawscope() -> Result<PathBuf> {
     #[derive(Deserialize)]
     struct Metadata {
         target_directory: PathBuf,

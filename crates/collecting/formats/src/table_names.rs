@@ -55,16 +55,16 @@ pub(crate) const DRAW_COLUMNS: [&str; 41] = [
 pub(crate) const COUNTER_PREFIX: &str = "counter:";
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, and before text that
-/// [`unguarded`] would otherwise take one from.
+/// [`unguarded`] would otherwise take an apostrophe or a space from.
 pub(crate) fn guarded(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }
 
 pub(crate) fn unguarded(text: &str) -> &str {
+    let text = text.trim_start();
     text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 
 fn needs_guard(text: &str) -> bool {
-    let text = text.trim_start_matches('\'');
-    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+    text.trim_start_matches('\'').starts_with(|c: char| c.is_whitespace() || "=+-@".contains(c))
 }

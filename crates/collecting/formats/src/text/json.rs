@@ -10,6 +10,9 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Visitor};
 use super::number::{self, DecimalMark};
 use crate::error::{Error, Result};
 
+/// Begins the cause of an error about a whole entry of a list, not about one member.
+pub(crate) const ENTRY: &str = "entry";
+
 pub(crate) fn parse<T: DeserializeOwned>(text: &str, place: impl Display) -> Result<T> {
     parse_with(&without_non_finite(text), place, PhantomData)
 }
@@ -33,17 +36,22 @@ pub(crate) fn parse_with<'a, S: DeserializeSeed<'a>>(
         if error.is_syntax() {
             return Error::at(place, format!("this is not valid JSON ({cause})"));
         }
-        if let Some(member) = member_before(text, line, column) {
+        if let Some(member) =
+            member_before(text, line, column).filter(|_| !cause.starts_with(ENTRY))
+        {
             place += &format!(", member {member}");
         }
         Error::at(place, cause)
     })
 }
 
-/// The name of the member whose value ends at a position, if it stands on the same line.
+/// The name of the member whose value ends at a position. The position of an error in an object's
+/// last member is after the closing brace.
 fn member_before(text: &str, line: usize, column: usize) -> Option<String> {
-    let before = text.lines().nth(line.checked_sub(1)?)?.get(..column)?;
-    let (name, value) = before.rsplit_once("\":")?;
+    let line_start: usize =
+        text.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+    let before = text.get(..line_start + column)?;
+    let (name, value) = before.strip_suffix('}').unwrap_or(before).rsplit_once("\":")?;
     let is_inside = !value.contains(['}', ']']);
     is_inside.then(|| name.rsplit('"').next().map(crate::error::quoted))?
 }

@@ -31,10 +31,11 @@ pub(super) fn read(table: &dyn Table) -> Result<Frame> {
     let mut frame = Frame { time: GpuTime::missing(draws::NO_TIME), ..Frame::default() };
     let mut counters = CounterColumns::default();
     let columns = counters.in_table(table, &header.columns(FIXED_COLUMNS), &mut frame.notes)?;
-    if columns.is_empty() {
-        return Err(Error::at(&header.place, "this snapshot export has no counter with a value"));
-    }
     let lines = lines(table, &columns)?;
+    if columns.is_empty() {
+        let lack = if lines.is_empty() { "no rows" } else { "no counter with a value" };
+        return Err(Error::at(&header.place, format!("this snapshot export has {lack}")));
+    }
 
     // Clocks tell best where a marker ends, as every command has some.
     let additive = |it: &drawscope_capture::Counter| it.known().is_some_and(|it| it.is_additive());
@@ -96,6 +97,10 @@ fn lines(table: &dyn Table, columns: &[CounterColumn]) -> Result<Vec<Line>> {
     let [id, dotted, name, parameters, ..] = table.header().columns(FIXED_COLUMNS);
     let (id, mut lines, mut rows_by_id) = (id.or(dotted), Vec::new(), HashMap::new());
     table.each_row(&mut |row| {
+        // People add such a row in a spreadsheet.
+        if ["total", "sum"].iter().any(|word| row.text(id).eq_ignore_ascii_case(word)) {
+            return Ok(());
+        }
         let values = counters::read_row(row, columns)?;
         let (name, parameters) = (row.text(name).to_owned(), row.text(parameters).to_owned());
         let is_unmeasured = values.iter().all(Option::is_none);

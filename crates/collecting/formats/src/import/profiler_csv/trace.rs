@@ -45,7 +45,8 @@ pub(super) fn read(table: &dyn Table) -> Result<Frame> {
             None => {
                 let counter = row.text(track).trim_end_matches(" - CounterValue:");
                 if let Some(value) = row.real(value)? {
-                    set.add(row.text(pid), row.text(group), counter, ns, value);
+                    let process = row.whole::<i64>(pid)?.map(|pid| pid.to_string());
+                    set.add(&process.unwrap_or_default(), row.text(group), counter, ns, value);
                 }
             }
             Some((from, to)) if to < from => return Err(row.error(end, "it ends before it starts")),

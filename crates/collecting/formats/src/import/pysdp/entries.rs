@@ -213,7 +213,8 @@ impl<'de> Visitor<'de> for DrawCalls<'_> {
         let mut number = 0;
         while let Some(entry) = list.next_element()? {
             number += 1;
-            self.0(entry).map_err(|cause| de::Error::custom(format!("entry {number}: {cause}")))?;
+            self.0(entry)
+                .map_err(|cause| de::Error::custom(format!("{} {number}: {cause}", json::ENTRY)))?;
         }
         Ok(())
     }

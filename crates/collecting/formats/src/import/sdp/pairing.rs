@@ -77,7 +77,9 @@ pub(super) fn pair(measured: &[Measured], recorded: &[Recorded]) -> Vec<Outcome>
                 }
                 let mut pairing = align(group, buffer, position);
                 pairing.cost = pairing.misfit.unwrap_or(0.0) + if is_exact { 0.0 } else { INEXACT };
-                (is_exact || is_lone || pairing.is_confirmed()).then_some(pairing)
+                // Rows left over and vertices that disagree are a shift that could not be undone.
+                let is_lost = pairing.is_contradicted() && pairing.draws.contains(&None);
+                (is_exact || (is_lone && !is_lost) || pairing.is_confirmed()).then_some(pairing)
             });
             let mut pairings: Vec<Pairing> = pairings.collect();
             pairings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
@@ -155,7 +157,9 @@ fn align(group: &Measured, buffer: &Recorded, recorded: usize) -> Pairing {
     }
     let mut others: Vec<_> = (1..=surplus.min(MAX_LEADING_CLEARS)).map(shifted_by).collect();
     others.extend(past_clears(group, buffer));
-    others.retain(|draws| *draws != plain.draws);
+    others.retain(|draws| {
+        *draws != plain.draws && draws.iter().flatten().count() == buffer.draws.len()
+    });
     others.sort();
     others.dedup();
     let mut others: Vec<Pairing> = others.into_iter().map(|draws| pairing(draws, true)).collect();

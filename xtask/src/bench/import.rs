@@ -1,0 +1,150 @@
+//! `cargo xtask bench import`
+
+use std::io::{self, Read};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::programs::build_drawscope;
+use super::report::{self, Targets};
+use crate::process;
+
+const SMALL: usize = 10_000;
+const LARGE: usize = 100_000;
+const ARCHIVE_MB: u64 = 500;
+
+/// Only parses the files that an import also joins, stores and analyses.
+const PARSE_JSON: &str = "import json, pathlib, sys
+for file in pathlib.Path(sys.argv[1]).glob('*.json'): json.loads(file.read_bytes())";
+const TEST_ZIP: &str = "import sys, zipfile; sys.exit(zipfile.ZipFile(sys.argv[1]).testzip())";
+
+/// Measure the CPU time and memory of importing, storing and analysing large sources
+#[derive(clap::Args)]
+pub struct Args {
+    /// A Python script that takes `--draws N --out DIR` and writes a pysdp snapshot with counters
+    /// to DIR/run/snapshot_2
+    #[arg(long, value_name = "PATH")]
+    generator: PathBuf,
+    /// The drawscope binary [default: build a release one]
+    #[arg(long, value_name = "PATH")]
+    drawscope: Option<PathBuf>,
+    /// Runs of each program; the median CPU time and the highest memory count
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    runs: u8,
+}
+
+#[derive(Clone, Copy)]
+struct Cost {
+    cpu_seconds: f64,
+    peak_mb: f64,
+}
+
+#[derive(Deserialize)]
+struct Imported {
+    draw_count: usize,
+    counter_count: usize,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let drawscope = path::absolute(args.drawscope.map_or_else(build_drawscope, Ok)?)?;
+    let scratch = tempfile::tempdir()?;
+    let mut rows = Vec::new();
+    let mut compare = |name: String, source: &Path, draws, baseline| -> Result<Cost> {
+        let ours = typical(args.runs, || import(&drawscope, source, draws))?;
+        let python = || Ok(measure(python().args(["-c", baseline]).arg(source))?.0);
+        let baseline = typical(args.runs, python)?;
+        rows.push([
+            name,
+            format!("{:.2}", ours.cpu_seconds),
+            format!("{:.0}", ours.peak_mb),
+            format!("{:.2}", baseline.cpu_seconds),
+            format!("{:.1}", ours.cpu_seconds / baseline.cpu_seconds),
+        ]);
+        Ok(ours)
+    };
+
+    let mut folder = |draws: usize| {
+        let out = scratch.path().join(draws.to_string());
+        let mut generate = python();
+        generate.arg(&args.generator).args(["--draws", &draws.to_string(), "--out"]).arg(&out);
+        process::run(generate.stdout(Stdio::null()))?;
+        compare(
+            format!("pysdp folder, {draws} draws"),
+            &out.join("run/snapshot_2"),
+            draws,
+            PARSE_JSON,
+        )
+    };
+    let (small, large) = (folder(SMALL)?, folder(LARGE)?);
+
+    let file = scratch.path().join("large.sdp");
+    let mut generate = python();
+    generate.arg(process::root().join("xtask/src/bench/make_archive.py")).arg(&file);
+    process::run(generate.args([SMALL.to_string(), ARCHIVE_MB.to_string()]))?;
+    let megabytes = file.metadata()?.len() / 1_000_000;
+    ensure!(megabytes >= ARCHIVE_MB, "the archive has only {megabytes} MB");
+    let archive =
+        compare(format!(".sdp of {megabytes} MB, {SMALL} draws"), &file, SMALL, TEST_ZIP)?;
+
+    report::table(["Source", "CPU s", "Peak MB", "Baseline CPU s", "Ratio"], rows);
+    println!("The baseline is Python only parsing the folder's JSON, or only checking the ZIP.\n");
+    let growth = large.cpu_seconds / small.cpu_seconds;
+    let mut targets = Targets::default();
+    targets.check("10,000 draws take under 1.5 CPU seconds", small.cpu_seconds < 1.5);
+    targets.check("10,000 draws take under 200 MB", small.peak_mb < 200.0);
+    targets.check(
+        &format!("100,000 draws take at most 12 times as long ({growth:.1})"),
+        growth <= 12.0,
+    );
+    targets.check("A 500 MB archive takes under 300 MB", archive.peak_mb < 300.0);
+    targets.finish()
+}
+
+fn python() -> Command {
+    Command::new("python3")
+}
+
+/// Into a new project, so that nothing is there already.
+fn import(drawscope: &Path, source: &Path, draws: usize) -> Result<Cost> {
+    let (project, mut command) = (tempfile::tempdir()?, Command::new(drawscope));
+    command.arg("--project-dir").arg(project.path()).args(["import", "--json"]).arg(source);
+    let (cost, output) = measure(&mut command)?;
+    let imported: Vec<Imported> = serde_json::from_slice(&output)?;
+    let is_whole =
+        matches!(&imported[..], [one] if one.draw_count == draws && one.counter_count > 0);
+    ensure!(is_whole, "{} did not give {draws} draws with counters", source.display());
+    Ok(cost)
+}
+
+fn typical(runs: u8, run: impl Fn() -> Result<Cost>) -> Result<Cost> {
+    let mut costs = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
+    costs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
+    let peak_mb = costs.iter().map(|cost| cost.peak_mb).fold(0.0, f64::max);
+    Ok(Cost { peak_mb, ..costs[costs.len() / 2] })
+}
+
+/// User and system time together, which hold steady on a busy machine where wall time does not.
+#[allow(unsafe_code, reason = "the standard library does not give a child's resource usage")]
+fn measure(command: &mut Command) -> Result<(Cost, Vec<u8>)> {
+    let text = format!("{command:?}");
+    let mut child =
+        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {text}"))?;
+    let mut output = Vec::new();
+    child.stdout.take().context("the child has no stdout")?.read_to_end(&mut output)?;
+    // SAFETY: `rusage` holds only integers, for which all zeros is a valid value.
+    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
+    // SAFETY: both pointers are to live locals, and nothing else waits for this child.
+    if unsafe { libc::wait4(child.id().cast_signed(), &mut status, 0, &mut usage) } < 0 {
+        return Err(io::Error::last_os_error().into());
+    }
+    ensure!(status == 0, "{text} failed");
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    let unit_bytes = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
+    let cost = Cost {
+        cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        peak_mb: usage.ru_maxrss as f64 * unit_bytes / 1e6,
+    };
+    Ok((cost, output))
+}
