@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 use drawscope_capture::{CaptureError, Frame};
 pub use options::*;
-pub use session::Recorder;
+pub use session::{Recorder, Status};
 
 /// What [`Recorder::capture`] got: at least one frame.
 #[derive(Debug)]

@@ -37,6 +37,8 @@ pub struct Options {
     /// For each capture file's blobs, before compression.
     pub max_bytes: u64,
     pub replacements: Vec<ShaderReplacement>,
+    /// Measures the replacements and nothing else, which is much quicker.
+    pub only_replacements: bool,
     /// Once set, the capture ends with what it has.
     pub cancel: Arc<AtomicBool>,
 }
@@ -51,6 +53,7 @@ impl Default for Options {
             name: None,
             max_bytes: DEFAULT_MAX_BYTES,
             replacements: Vec::new(),
+            only_replacements: false,
             cancel: Arc::default(),
         }
     }

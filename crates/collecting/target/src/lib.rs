@@ -22,6 +22,8 @@ pub struct Launch {
     /// The program and its arguments.
     pub command: Vec<OsString>,
     pub layer: Layer,
+    /// Whether the app may read a file or pipe on this process's standard input.
+    pub shares_stdin: bool,
 }
 
 #[derive(Debug, thiserror::Error)]

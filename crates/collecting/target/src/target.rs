@@ -1,6 +1,6 @@
 //! A running app.
 
-use std::process::{Child, Command as Process};
+use std::process::{Child, Command as Process, Stdio};
 use std::time::{Duration, Instant};
 use std::{env, io, thread};
 
@@ -43,6 +43,9 @@ impl Target {
         let mut process = Process::new(program);
         process.args(arguments).stdout(io::stderr()).env(SOCKET_VARIABLE, &socket);
         process.envs(layer::environment(folder.path(), |name| env::var_os(name)));
+        if !launch.shares_stdin {
+            process.stdin(Stdio::null());
+        }
         unix::set_apart(&mut process);
         let child = process.spawn().map_err(|cause| {
             let program = program.display().to_string();
@@ -53,6 +56,11 @@ impl Target {
         })?;
         let family = Family::new(child.id(), &socket);
         Ok(Self { child, family, connections, folder, is_left_running: false })
+    }
+
+    /// Of the program that was started.
+    pub fn process_id(&self) -> u32 {
+        self.child.id()
     }
 
     /// The next message from any connection, unless `wait` passes first.

@@ -56,7 +56,7 @@ impl Service {
         let staging = self.staging()?;
         let layer =
             request.layer_dir.clone().map_or(Layer::Embedded(self.layers.vulkan), Layer::Folder);
-        let launch = Launch { command: request.command.clone(), layer };
+        let launch = Launch { command: request.command.clone(), layer, shares_stdin: true };
         let mut recorder = Recorder::start(&launch, request.process.clone(), request.boundary)
             .map_err(|error| Error::Invalid(error.to_string()))?;
         let report = |activity: Activity<'_>| report(activity, &request.options.trigger, progress);

@@ -62,6 +62,7 @@ pub(crate) struct FrameCapture {
     shaders: Shaders,
     images: Images,
     replacements: Replacements,
+    only_replacements: bool,
     blobs: Blobs,
 
     units: Vec<CapturedUnit>,
@@ -94,12 +95,13 @@ impl FrameCapture {
             started: Instant::now(),
             paused: Duration::ZERO,
             summary: None,
-            budget: Budget::new(setup.measure_for),
+            budget: Budget::new(setup.measure_for / if options.only_replacements { 4 } else { 1 }),
             pictures_left: setup.pictures_for,
             objects: Objects::default(),
             shaders: Shaders::default(),
             images: Images::default(),
             replacements: Replacements::new(&options.replacements),
+            only_replacements: options.only_replacements,
             blobs: Blobs::create(&setup.path, options.max_bytes)?,
             units: Vec::new(),
             states: Table::default(),
@@ -134,6 +136,9 @@ impl FrameCapture {
                     }
                 }
             }
+            Event::Ran
+                if self.only_replacements
+                    && self.units.last().is_some_and(|unit| unit.experiments.is_empty()) => {}
             Event::Ran => self.read_outputs(link),
             Event::Presenting { image_id } if self.has_begun() => {
                 self.read_presented(image_id, link)
@@ -150,9 +155,11 @@ impl FrameCapture {
             unit.states.iter().map(|state| self.states.add(state.clone())).collect();
         self.add_pipelines(&unit, link);
         self.read_indirect_arguments(&mut unit, link);
-        self.read_meshes(&mut unit, link);
-        self.read_uniforms(&mut unit, link);
-        self.read_textures(&mut unit, link);
+        if !self.only_replacements {
+            self.read_meshes(&mut unit, link);
+            self.read_uniforms(&mut unit, link);
+            self.read_textures(&mut unit, link);
+        }
         let writes = bindings::writes(&unit, &self.objects, &self.shaders);
         self.images.note_writes(&unit, writes.as_ref().ok(), &self.objects);
         let (replayed, experiments) = self.measure(&mut unit, writes, link, survey);

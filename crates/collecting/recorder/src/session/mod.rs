@@ -5,6 +5,7 @@ mod failure;
 mod plan;
 mod representative;
 mod run;
+mod status;
 mod take;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ use drawscope_target::{ConnectionId, Launch, LaunchError, Message, Target};
 
 use self::device::Device;
 use self::plan::Devices;
+pub use self::status::Status;
 use crate::{Options, Progress, RecordError, Recording};
 
 /// Dropping it ends the app.

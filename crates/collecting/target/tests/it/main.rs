@@ -13,7 +13,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 fn launch(command: &[&str]) -> Result<Target, String> {
     let command = command.iter().map(Into::into).collect();
     let layer = Layer::Embedded(b"no test here loads it");
-    Target::launch(&Launch { command, layer }).map_err(|error| error.to_string())
+    Target::launch(&Launch { command, layer, shares_stdin: true })
+        .map_err(|error| error.to_string())
 }
 
 fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
@@ -45,7 +46,11 @@ fn what_cannot_be_started_is_named() {
     let missing = launch(&["no-such-program"]).err().unwrap();
     assert!(missing.contains("no-such-program") && missing.contains("not found"), "{missing}");
     assert!(launch(&["/"]).err().unwrap().contains("Permission denied"));
-    let launch = Launch { command: vec!["true".into()], layer: Layer::Folder("/nowhere".into()) };
+    let launch = Launch {
+        command: vec!["true".into()],
+        layer: Layer::Folder("/nowhere".into()),
+        shares_stdin: true,
+    };
     assert!(Target::launch(&launch).err().unwrap().to_string().contains("/nowhere/libdrawscope"));
 }
 

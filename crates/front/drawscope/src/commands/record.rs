@@ -104,6 +104,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             name: args.name,
             max_bytes: args.max_size.unwrap_or(DEFAULT_MAX_BYTES),
             replacements: args.replace_shader,
+            only_replacements: false,
             cancel,
         },
         boundary: match args.boundary {

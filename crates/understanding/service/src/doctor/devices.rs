@@ -116,7 +116,11 @@ fn layer(helper: &[OsString], layers: Layers) -> Check {
 fn greet_layer(helper: &[OsString], layers: Layers) -> Result<()> {
     let folder = TempDir::new().context("cannot make a temporary folder")?;
     let command = [helper, &[folder.path().join("survey.json").into()]].concat();
-    let mut target = Target::launch(&Launch { command, layer: Layer::Embedded(layers.vulkan) })?;
+    let mut target = Target::launch(&Launch {
+        command,
+        layer: Layer::Embedded(layers.vulkan),
+        shares_stdin: true,
+    })?;
     let started = Instant::now();
     let mut has_connected = false;
     while !target.is_gone() {

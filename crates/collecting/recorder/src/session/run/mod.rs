@@ -200,6 +200,13 @@ impl<'a> Run<'a> {
         self.backlog.extend(aside.into_iter().map(|message| (id, message)));
         match lost {
             None if is_paused => self.recorder.target.send(id, &Command::Resume),
+            // The layer is sound, so it stays connected for the next capture.
+            Some(reason) if reason == INTERRUPTED && !is_reported => {
+                if is_paused {
+                    self.recorder.target.send(id, &Command::Resume);
+                }
+                self.end_take(id, Some(Cut::Because(reason)));
+            }
             Some(reason) if !is_reported => self.abandon(id, reason),
             _ => {}
         }

@@ -1,7 +1,7 @@
 //! Decides when a capture's loop ends.
 
 use std::sync::atomic::Ordering;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use drawscope_target::ConnectionId;
 
@@ -34,7 +34,7 @@ impl Run<'_> {
             self.abandon(*id, format!("timed out after {} s", patience.as_secs_f64()));
         }
 
-        let Recorder { target, devices, fault, .. } = &mut *self.recorder;
+        let Recorder { target, devices, .. } = &*self.recorder;
         let is_in_series = self.takes.values().any(|take| !take.frames.is_empty());
         let is_capturing = self.best.as_ref().is_none_or(|best| best.effort == Effort::Quick)
             && !capturing.is_empty()
@@ -46,19 +46,14 @@ impl Run<'_> {
         {
             return Some(End::Done);
         }
-        // What a launcher or a crashed app leaves behind, such as a daemon, is not waited for.
-        let has_rendered = devices.values().any(|device| device.frames_ended() > 1);
-        let exit = target.exit(Duration::ZERO);
-        let has_ended =
-            fault.is_some() || exit.is_some_and(|exit| has_rendered || !exit.is_success());
-        let has_device = devices.values().any(|device| device.is_open);
-        if (has_ended && !has_device && !devices.is_empty()) || target.is_gone() {
+        if self.recorder.has_ended() {
             return Some(End::AppGone);
         }
         if !capturing.is_empty() {
             return None;
         }
 
+        let devices = &self.recorder.devices;
         if !is_in_series && self.plan.is_missed(devices) {
             return Some(End::Missed);
         }
