@@ -18,7 +18,7 @@ use spirv_cross2::{Compiler, Module, SpirvCrossError};
 
 pub(super) const GLSL: &str = "GLSL";
 pub(super) const HLSL: &str = "HLSL";
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(20);
 
 static CHILD: OnceLock<(OsString, OsString)> = OnceLock::new();
 

@@ -1,5 +1,7 @@
 //! Shaders are compiled by glslangValidator or spirv-as as the tests run, and checked by spirv-val.
 
+mod driver;
+mod equivalence;
 mod flat;
 mod malformed;
 mod one_texel;

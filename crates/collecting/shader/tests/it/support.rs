@@ -42,8 +42,12 @@ pub fn compile(stage: Stage, body: &str) -> Vec<u8> {
 pub fn forms(stage: Stage, body: &str) -> [Vec<u8>; 4] {
     let source = format!("#version 460\n{body}");
     let newest = compile(stage, body);
-    let optimised = convert("spirv-opt", &["-O", "--target-env=vulkan1.3"], &newest);
+    let optimised = optimise(&newest);
     [compile_with(stage, &[], &source), newest, compile_with(stage, &["-gVS"], &source), optimised]
+}
+
+pub fn optimise(spirv: &[u8]) -> Vec<u8> {
+    convert("spirv-opt", &["-O", "--target-env=vulkan1.3"], spirv)
 }
 
 pub fn assemble(text: &str) -> Vec<u8> {
