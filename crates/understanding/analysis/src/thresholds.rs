@@ -32,7 +32,7 @@ macro_rules! sections {
 sections! {
     experiments: ExperimentLimits {
         min_saving_share shader_cost_ratio shader_fill_ratio shader_instructions texture_cost_ratio
-        texture_share pixels_per_triangle vertex_cost_ratio layers explained_share
+        texture_share pixels_per_triangle vertex_cost_ratio layers explained_share min_unproven_share
     }
     counters: CounterLimits {
         min_saving_share min_group_saving_share busy_pct vertex_time_pct pixels_per_triangle

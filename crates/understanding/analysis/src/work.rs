@@ -1,6 +1,6 @@
 //! How much a draw did, from queries where there are any, else from counters or its arguments.
 
-use drawscope_capture::Draw;
+use drawscope_capture::{Draw, Stage};
 
 use crate::cost::sum_known;
 use crate::view::{FrameView, pass_area};
@@ -8,6 +8,8 @@ use crate::view::{FrameView, pass_area};
 /// A pipeline that shades less of its target than this says little about the cost of a pixel:
 /// its time is mostly the fixed cost of drawing at all.
 const MIN_YARDSTICK_COVERAGE: f64 = 0.01;
+/// Fragments are shaded in squares of four, however few of them a triangle covers.
+const WASTED_LANES: f64 = 3.0;
 
 impl FrameView<'_> {
     /// Vertices or indices in one instance.
@@ -40,6 +42,17 @@ impl FrameView<'_> {
     pub fn fragments(&self, draw: &Draw) -> Option<f64> {
         let queried = draw.work.fragments.map(|count| count as f64);
         queried.or_else(|| self.counter(draw, "fragments_shaded")).or_else(|| self.passed(draw))
+    }
+
+    /// The fragments that its picture calls for. Some drivers count invocations before the depth
+    /// test, or in large blocks, so the samples passed are a fairer measure, with the lanes that
+    /// each triangle wastes. A shader that can discard runs for more than pass.
+    pub fn needed_fragments(&self, draw: &Draw) -> Option<f64> {
+        let code = self.shader_statistics(draw, Stage::Fragment);
+        let tests_late = code.is_some_and(|code| code.discards || code.writes_depth);
+        let wasted = self.triangles(draw).unwrap_or(0.0) * WASTED_LANES;
+        let needed = self.passed(draw).filter(|_| !tests_late).map(|pixels| pixels + wasted);
+        [self.fragments(draw), needed].into_iter().flatten().reduce(f64::min)
     }
 
     /// Pixels drawn, each as often as it was drawn. Unknown for a depth-only draw that has only
@@ -80,7 +93,7 @@ impl Yardstick {
             let first = view.draw(draws[0]);
             let (mut spent, mut fragments) = (0.0, 0.0);
             for draw in draws.iter().map(|&index| view.draw(index)) {
-                if let Some((cost, count)) = cost(draw).zip(view.fragments(draw)) {
+                if let Some((cost, count)) = cost(draw).zip(view.needed_fragments(draw)) {
                     spent += cost;
                     fragments += count;
                 }

@@ -3,8 +3,11 @@
 use drawscope_capture::{Estimate, Interval};
 
 /// What something that is not there costs, such as the textures of a shader that has none.
-pub const NOTHING: Estimate =
-    Estimate { ns: 0.0, interval: Some(Interval { low_ns: 0.0, high_ns: 0.0 }), samples: u32::MAX };
+pub const NOTHING: Estimate = exactly(0.0);
+
+pub const fn exactly(ns: f64) -> Estimate {
+    Estimate { ns, interval: Some(Interval { low_ns: ns, high_ns: ns }), samples: u32::MAX }
+}
 
 /// A time whose noise is unknown proves nothing.
 pub fn is_beyond_noise(estimate: &Estimate) -> bool {

@@ -3,18 +3,18 @@
 //! Every frame has a costliest draw. A part is a finding only when it is beyond the noise, a
 //! material share of the frame, and abnormal for what the draw puts on the screen.
 
-use drawscope_capture::{BlobSource, Draw, Estimate, Method, Stage};
+use drawscope_capture::{BlobSource, Draw, Estimate, Stage};
 
-use super::estimate::{is_beyond_noise, minus, scaled};
+use super::estimate::{exactly, is_beyond_noise, minus, scaled};
 use super::{CostSplit, coverage};
 use crate::finding::{Candidate, Context, Evidence, Fact, Rule};
 use crate::view::{FrameView, rasterizes};
 use crate::work::Yardstick;
 
 pub struct Judge<'a> {
-    context: Context<'a>,
-    blobs: &'a dyn BlobSource,
-    yardstick: Yardstick,
+    pub context: Context<'a>,
+    pub blobs: &'a dyn BlobSource,
+    pub yardstick: &'a Yardstick,
 }
 
 /// The draws on trial.
@@ -34,21 +34,14 @@ impl Case<'_> {
     }
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(context: Context<'a>, blobs: &'a dyn BlobSource) -> Self {
-        // An estimated time is a share of its group's, which is all that the yardstick needs.
-        let cost =
-            |draw: &Draw| draw.time.ns().filter(|_| draw.time.method != Some(Method::Imported));
-        Self { context, blobs, yardstick: Yardstick::new(context.view, cost) }
-    }
-
+impl Judge<'_> {
     pub fn findings(&self, split: &CostSplit) -> Result<Vec<Candidate>, String> {
         let view = self.context.view;
         let draws = view.indices_of(&split.api_ids);
         let Some(first) = draws.first().map(|&index| view.draw(index)) else {
             return Ok(Vec::new());
         };
-        let fragments = view.total(&draws, FrameView::fragments);
+        let fragments = view.total(&draws, FrameView::needed_fragments);
         let case =
             Case { split, draws, first, fragments, ordinary_ns: self.yardstick.beside(first) };
         if !rasterizes(first) {
@@ -56,14 +49,19 @@ impl<'a> Judge<'a> {
         }
         let mut found: Vec<_> = self.shader(&case).into_iter().chain(self.texture(&case)).collect();
         found.extend(self.overdraw(&case, &found)?);
-        found.extend(self.geometry(&case));
+        found.extend(self.dense_mesh(&case, &found).or_else(|| self.vertices(&case)));
         Ok(found)
     }
 
+    /// A frame has dozens of parts, and one in forty is beyond the noise by chance. So the low
+    /// end of the interval must come to something as well.
     fn material(&self, part: Option<Estimate>) -> Option<Estimate> {
         let least = self.context.limits.experiments.min_saving_share;
-        let is_material = |part: &Estimate| self.context.view.share_of_ns(part.ns) >= Some(least);
-        part.filter(is_beyond_noise).filter(is_material)
+        let reaches = |ns, share| self.context.view.share_of_ns(ns) >= Some(share);
+        part.filter(is_beyond_noise).filter(|part| {
+            reaches(part.ns, least)
+                && part.interval.is_some_and(|it| reaches(it.low_ns, least / 2.0))
+        })
     }
 
     fn finding(&self, case: &Case<'_>, rule: Rule, saving: Estimate) -> Candidate {
@@ -134,35 +132,52 @@ impl<'a> Judge<'a> {
         }))
     }
 
-    fn geometry(&self, case: &Case<'_>) -> Option<Candidate> {
+    /// The scissor also takes away setting up each triangle, and the lanes that tiny ones waste.
+    /// So a simpler mesh saves whatever its few pixels do not explain, if that is more.
+    fn dense_mesh(&self, case: &Case<'_>, others: &[Candidate]) -> Option<Candidate> {
+        let Context { view, limits, .. } = self.context;
+        let pixels = view.total(&case.draws, FrameView::pixels)?;
+        let count = view.total(&case.draws, FrameView::triangles)?;
+        if pixels >= count * limits.experiments.pixels_per_triangle || self.are_tiny(case) {
+            return None;
+        }
+        let geometry = case.split.geometry?;
+        let claimed = others.iter().filter_map(|finding| finding.saving);
+        let unexplained =
+            case.split.total.zip(case.ordinary_ns).map(|(total, ordinary)| {
+                minus(claimed.fold(total, minus), exactly(pixels * ordinary))
+            });
+        let saving =
+            self.material(unexplained.filter(|it| it.ns > geometry.ns).or(Some(geometry)))?;
+        let measured = is_beyond_noise(&geometry).then_some(Fact::GeometryTime { ns: geometry.ns });
+        let finding = self.finding(case, Rule::DenseGeometry, saving);
+        Some(finding.with([Fact::Triangles { count, pixels_each: pixels / count }]).with(measured))
+    }
+
+    fn are_tiny(&self, case: &Case<'_>) -> bool {
+        let most = self.context.limits.advice.tiny_draw_vertices * case.draws.len() as f64;
+        self.context.view.total(&case.draws, FrameView::vertices).is_some_and(|count| count <= most)
+    }
+
+    /// What the draws cost with no pixels, when the size of their triangles does not explain it.
+    fn vertices(&self, case: &Case<'_>) -> Option<Candidate> {
         let Context { view, limits, .. } = self.context;
         let geometry = self.material(case.split.geometry)?;
-
-        let vertices = view.total(&case.draws, FrameView::vertices);
+        let vertices = view.total(&case.draws, FrameView::vertices)?;
         let count = case.draws.len() as f64;
-        let vertices_each = vertices.map(|vertices| vertices / count);
-        let size = view
-            .total(&case.draws, FrameView::pixels)
-            .zip(view.total(&case.draws, FrameView::triangles));
-        let is_tiny = vertices_each.is_some_and(|each| each <= limits.advice.tiny_draw_vertices);
-        let (rule, sign) = if is_tiny {
+        let (rule, sign) = if self.are_tiny(case) {
             // So few vertices cost nothing: the time is the fixed price of each draw.
             let draws = (count >= limits.advice.batch_draws).then_some(count as u32)?;
-            (Rule::TinyDraws, Fact::SmallDraws { draws, vertices_each: vertices_each? })
-        } else if let Some((pixels, count)) =
-            size.filter(|(pixels, count)| *pixels < count * limits.experiments.pixels_per_triangle)
-        {
-            (Rule::DenseGeometry, Fact::Triangles { count, pixels_each: pixels / count })
+            (Rule::TinyDraws, Fact::SmallDraws { draws, vertices_each: vertices / count })
         } else {
-            // A draw's fixed price also looks large when it is spread over few vertices.
+            // That price also looks large when it is spread over a modest mesh.
             case.split.per_pixel.filter(|pixels| pixels.ns < geometry.ns)?;
-            let ratio = case.ratio(geometry.ns, vertices);
+            let ratio = case.ratio(geometry.ns, Some(vertices));
             let ratio = ratio.filter(|ratio| *ratio >= limits.experiments.vertex_cost_ratio)?;
             (Rule::CostlyVertexShader, Fact::VertexCost { ratio })
         };
-        Some(
-            self.finding(case, rule, geometry).with([Fact::GeometryTime { ns: geometry.ns }, sign]),
-        )
+        let finding = self.finding(case, rule, geometry);
+        Some(finding.with([Fact::GeometryTime { ns: geometry.ns }, sign]))
     }
 
     /// Nothing splits a dispatch, so its time is a bound on the saving and is not given as one.

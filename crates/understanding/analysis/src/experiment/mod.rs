@@ -4,6 +4,7 @@ mod coverage;
 pub(crate) mod estimate;
 mod judge;
 mod split;
+mod unproven;
 
 use drawscope_capture::{BlobSource, ExperimentKind};
 use rustc_hash::FxHashMap;
@@ -12,6 +13,7 @@ pub(crate) use split::split_costs;
 
 use self::judge::Judge;
 use crate::finding::{Candidate, Context, Evidence, Fact, Rule};
+use crate::work::Yardstick;
 
 /// No saving is reported twice: a group's finding replaces those of its draws, or leaves them out.
 pub(crate) fn find(
@@ -19,7 +21,8 @@ pub(crate) fn find(
     splits: &[CostSplit],
     blobs: &dyn BlobSource,
 ) -> Result<Vec<Candidate>, String> {
-    let judge = Judge::new(context, blobs);
+    let yardstick = Yardstick::new(context.view, |draw| draw.time.ns());
+    let judge = Judge { context, blobs, yardstick: &yardstick };
     let mut singles: FxHashMap<u64, (&CostSplit, Vec<Candidate>)> = FxHashMap::default();
     for split in splits.iter().filter(|split| split.api_ids.len() == 1) {
         singles.insert(split.api_ids[0], (split, judge.findings(split)?));
@@ -52,6 +55,7 @@ pub(crate) fn find(
         }
     }
     found.extend(singles.into_values().flat_map(|(_, findings)| findings));
+    found.extend(unproven::find(context, splits, &found, &yardstick, blobs)?);
     found.extend(replacements(context));
     found.sort_by_key(|finding| (finding.draws.first().copied(), finding.rule));
     Ok(found)

@@ -78,6 +78,16 @@ fn difference(a: Option<Estimate>, b: Option<Estimate>) -> Option<Estimate> {
 }
 
 impl CostSplit {
+    /// Every part is known to within a quarter of the whole, so a cause would have shown.
+    pub(crate) fn is_conclusive(&self) -> bool {
+        let costs = [self.total, self.per_pixel, self.shader, self.texture];
+        let whole = costs.into_iter().flatten().map(|it| it.ns).fold(0.0, f64::max);
+        [self.geometry, self.fill, self.shader].into_iter().all(|part| {
+            let interval = part.and_then(|part| part.interval);
+            interval.is_some_and(|it| it.high_ns - it.low_ns <= whole / 2.0)
+        })
+    }
+
     /// What is left of a group without some of its draws.
     pub(super) fn without(&self, draws: &[&Self]) -> Self {
         let rest = |part: fn(&Self) -> Option<Estimate>| {

@@ -62,6 +62,8 @@ pub enum Fact {
     },
     /// The experiment uncovered other draws, whose extra cost hides some of the saving.
     UncoversOthers,
+    /// Its experiments did not run, or were too noisy to tell.
+    Untested,
     /// Draws of the same pipeline that have findings of their own are left out.
     RestOfGroup,
     Replacement {

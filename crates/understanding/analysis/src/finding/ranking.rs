@@ -1,7 +1,7 @@
 //! Turns candidates into the ranked list.
 
 use drawscope_capture::Label;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Candidate, Cause, Context, Evidence, Fact, Finding, Rule, Subject, key};
 use crate::view::FrameView;
@@ -16,6 +16,11 @@ pub fn rank(context: Context<'_>, labels: &[Label], candidates: Vec<Candidate>) 
         let (a, b) = (order(a), order(b));
         b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1))
     });
+    // "Cause unknown" adds nothing to advice that names a likely one.
+    let advised =
+        candidates.iter().filter(|it| matches!(it.rule.cause(), Cause::Texture | Cause::Geometry));
+    let advised: FxHashSet<usize> = advised.flat_map(|it| it.draws.iter().copied()).collect();
+    candidates.retain(|it| it.rule != Rule::UnexplainedCost || !advised.contains(&it.draws[0]));
     let mut counts: FxHashMap<Rule, f64> = FxHashMap::default();
     candidates.retain(|candidate| {
         candidate.evidence != Evidence::Heuristic || {

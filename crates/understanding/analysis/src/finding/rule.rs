@@ -41,6 +41,8 @@ named! {
         UnusedWork = "unused_work",
         Precision = "precision",
         EarlyDepth = "early_depth",
+        /// The cost is abnormal, and nothing says why.
+        Unknown = "unknown",
     }
 }
 
@@ -65,6 +67,7 @@ named! {
         Overdraw = "overdraw",
         MemoryTraffic = "memory_traffic",
         Preempted = "preempted",
+        UnexplainedCost = "unexplained_cost",
         NeedlessLoad = "needless_load",
         NeedlessStore = "needless_store",
         MergeablePasses = "mergeable_passes",
@@ -93,6 +96,7 @@ impl Rule {
             MemoryTraffic | NeedlessLoad | NeedlessStore | MergeablePasses
             | UncompressedTexture | FatVertices => Cause::Bandwidth,
             Preempted => Cause::Preemption,
+            UnexplainedCost => Cause::Unknown,
             UnreadOutput | NoPixels => Cause::UnusedWork,
             FullPrecision => Cause::Precision,
             LateDepth => Cause::EarlyDepth,

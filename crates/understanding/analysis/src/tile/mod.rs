@@ -9,7 +9,7 @@ mod shaders;
 mod textures;
 mod unused;
 
-use drawscope_capture::Image;
+use drawscope_capture::{Image, Method};
 use rustc_hash::FxHashSet;
 
 use crate::CostSplit;
@@ -42,7 +42,12 @@ struct Tested {
 impl Tested {
     fn new(view: &FrameView<'_>, splits: &[CostSplit]) -> Self {
         let draws = |has: fn(&&CostSplit) -> bool| {
-            splits.iter().filter(has).flat_map(|split| view.indices_of(&split.api_ids)).collect()
+            splits
+                .iter()
+                .filter(|split| split.is_conclusive())
+                .filter(has)
+                .flat_map(|split| view.indices_of(&split.api_ids))
+                .collect()
         };
         Self {
             texture: draws(|it| it.texture.is_some()),
@@ -59,9 +64,19 @@ fn advise(
     least_share: f64,
 ) -> Option<Candidate> {
     let view = context.view;
-    let is_material = view.costs.share(draws).is_none_or(|share| share >= least_share);
+    let is_material = view.costs.share(draws).is_none_or(|_| {
+        let credible: Vec<_> = draws.iter().copied().filter(|&at| !is_noise(view, at)).collect();
+        view.costs.share(&credible).unwrap_or(0.0) >= least_share
+    });
     (is_material && !draws.is_empty())
         .then(|| Candidate::of_draws(view, rule, Evidence::Heuristic, draws))
+}
+
+/// On a busy machine, a draw that costs nothing can be measured at a tenth of the frame.
+fn is_noise(view: &FrameView<'_>, draw: usize) -> bool {
+    let time = &view.draw(draw).time;
+    let interval = time.estimate.and_then(|estimate| estimate.interval);
+    time.method != Some(Method::Estimated) && interval.is_some_and(|it| it.low_ns <= 0.0)
 }
 
 fn image_fact(image: &Image) -> Fact {

@@ -75,6 +75,10 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "它的时钟周期包含了其他任务（通常是合成器）的工作。修改之前请先重新抓帧；\
              若反复出现，请关闭悬浮层，并让这一帧更早完成。",
         ),
+        Rule::UnexplainedCost => (
+            "开销与像素数不相称，原因尚未证实",
+            "在空闲的机器上用更长的 --measure-for 重新录制，以便通过实验确定原因。",
+        ),
         Rule::NeedlessLoad => (
             "附件被无谓地加载",
             "把 loadOp 设为 CLEAR 或 DONT_CARE。在 OpenGL ES 中，先清除它或使其失效。",
@@ -153,6 +157,7 @@ fn fact(fact: &Fact) -> String {
             format!("绘制量足以把整个渲染目标覆盖 {} 遍。", number(layers))
         }
         Fact::UncoversOthers => "裁掉它会露出其他绘制，因此实际收益可能更大。".into(),
+        Fact::Untested => "针对它的实验没有运行，或噪声太大而无法判断。".into(),
         Fact::RestOfGroup => "同一管线中已单独列出的绘制不计入此项。".into(),
         Fact::Replacement { ref file } => format!("用 {file} 替换原着色器后对该 Pass 计时。"),
         Fact::ImageDifference { changed_share, max_difference } => format!(

@@ -83,6 +83,11 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "Its clocks include someone else's work, often the compositor's. Capture again before \
              changing the draw; if it recurs, close overlays and finish the frame earlier.",
         ),
+        Rule::UnexplainedCost => (
+            "Costly for its pixels, cause not proved",
+            "Record again with a longer --measure-for, on a machine that is otherwise idle, so \
+             that the experiments can name the cause.",
+        ),
         Rule::NeedlessLoad => (
             "Attachment is loaded for nothing",
             "Set its loadOp to CLEAR or DONT_CARE. In OpenGL ES, clear or invalidate it first.",
@@ -188,6 +193,7 @@ fn fact(fact: &Fact) -> String {
         Fact::UncoversOthers => {
             "Cutting it away uncovered other draws, so the real saving may be larger.".into()
         }
+        Fact::Untested => "Its experiments did not run, or were too noisy to tell.".into(),
         Fact::RestOfGroup => {
             "Draws of this pipeline that have their own finding are not counted here.".into()
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Finding;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub enum Language {
     #[default]
     #[serde(rename = "en")]

@@ -64,20 +64,41 @@ fn the_largest_ordinary_cost_is_no_finding() {
 }
 
 #[test]
-fn a_saving_inside_the_noise_or_of_unknown_noise_is_no_finding() {
-    let mut scene = frame();
-    let id = scene.draw().pixels(100_000).takes(3000.0).id();
-    run(&mut scene, &[id], [3000.0, 2950.0, 2850.0, 50.0], 2100.0);
-    assert_eq!(scene.rules(), []);
-
-    let mut scene = with_costly_shader();
-    scene
+fn a_saving_inside_the_noise_or_of_unknown_noise_is_never_claimed() {
+    let mut noisy = frame();
+    let id = noisy.draw().pixels(100_000).takes(3000.0).id();
+    run(&mut noisy, &[id], [3000.0, 2950.0, 2850.0, 50.0], 2100.0);
+    let mut unknown = with_costly_shader();
+    unknown
         .frame
         .experiments
         .iter_mut()
         .flat_map(|it| &mut it.saving)
         .for_each(|it| it.interval = None);
-    assert_eq!(scene.rules(), []);
+    for mut scene in [noisy, unknown] {
+        // The draw's own time is still known well, and is far too much for its pixels.
+        let finding = scene.only(Rule::UnexplainedCost);
+        assert_eq!((finding.evidence, finding.saving_share), (Evidence::Heuristic, None));
+        scene.frame.draws[3].time.estimate = Some(estimate(3000.0, 3100.0));
+        assert_eq!(scene.rules(), []);
+    }
+}
+
+#[test]
+fn layers_without_an_experiment_are_advice() {
+    let mut scene = with_overdraw();
+    scene.frame.experiments.clear();
+    let finding = scene.only(Rule::Overdraw);
+    assert_eq!((finding.evidence, finding.saving), (Evidence::Heuristic, None));
+}
+
+#[test]
+fn a_dense_mesh_also_saves_the_set_up_that_the_scissor_removed() {
+    let mut scene = frame();
+    let id = scene.draw().elements(600_000).pixels(10_000).takes(2000.0).id();
+    run(&mut scene, &[id], [2000.0, 1200.0, 100.0, 0.0], 10.0);
+    let saving = scene.only(Rule::DenseGeometry).saving.unwrap();
+    assert_near(saving.ns, 2000e3 - 10_000.0);
 }
 
 #[test]
