@@ -9,6 +9,7 @@ const MAX_STEPS: u32 = 1 << 17;
 const MAX_ARRAY_DEPTH: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct UniformValue {
     /// With the indices of any arrays of structs: `lights[2].color`.
     pub name: String,

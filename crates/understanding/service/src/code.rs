@@ -10,6 +10,7 @@ use crate::snapshot::Snapshot;
 use crate::{Error, Result, Service};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CodeForm {
     Glsl,
@@ -20,6 +21,7 @@ pub enum CodeForm {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct CodeText {
     pub form: CodeForm,
     /// A driver may compile several stages into one program.

@@ -15,6 +15,12 @@ pub enum Error {
     /// The request, or a file that it names, is wrong.
     #[error("{0}")]
     Invalid(String),
+    /// The request does not fit the present state of things, and may fit later.
+    #[error("{0}")]
+    Conflict(String),
+    /// The request reaches for something that it may not have.
+    #[error("{0}")]
+    Forbidden(String),
     /// The request was fine, and the job could not be done.
     #[error(transparent)]
     Failed(#[from] anyhow::Error),

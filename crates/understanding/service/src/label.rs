@@ -5,9 +5,10 @@ use drawscope_capture::Label;
 use drawscope_store::{Correction, FailedStage};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result, Service, SnapshotId};
+use crate::{Error, Result, Service};
 
 #[derive(Clone, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct NewLabel {
     /// One of [`CATEGORIES`] in any case, or a category of the user's own.
@@ -18,8 +19,9 @@ pub struct NewLabel {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Labelled {
-    pub snapshot_id: Option<SnapshotId>,
+    pub snapshot_id: Option<i64>,
     pub api_id: u64,
     /// The label that the draw has now.
     pub label: Option<Label>,

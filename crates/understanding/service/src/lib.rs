@@ -10,11 +10,14 @@ pub mod code;
 mod delete;
 pub mod doctor;
 mod error;
+pub mod events;
 pub mod export;
 mod export_assets;
 pub mod import;
+pub mod jobs;
 pub mod label;
 pub mod list;
+pub mod logs;
 mod progress;
 pub mod query;
 pub mod record;
@@ -34,6 +37,9 @@ pub use progress::{Progress, Update};
 pub struct Service {
     store: Store,
     layers: Layers,
+    events: events::Events,
+    jobs: jobs::Jobs,
+    logs: logs::Logs,
 }
 
 /// The libraries that are loaded into apps. Only the binary holds their bytes.
@@ -45,7 +51,13 @@ pub struct Layers {
 impl Service {
     /// Opens the project folder, making it if need be, and indexes capture files that are new to it.
     pub fn open(project_dir: &Path, layers: Layers, progress: Progress) -> Result<Self> {
-        let service = Self { store: Store::open(project_dir)?, layers };
+        let service = Self {
+            store: Store::open(project_dir)?,
+            layers,
+            events: Default::default(),
+            jobs: Default::default(),
+            logs: Default::default(),
+        };
         service.catch_up(progress);
         Ok(service)
     }
@@ -57,4 +69,17 @@ impl Service {
     pub fn layers(&self) -> Layers {
         self.layers
     }
+
+    pub fn events(&self) -> &events::Events {
+        &self.events
+    }
+
+    pub fn logs(&self) -> &logs::Logs {
+        &self.logs
+    }
+}
+
+/// RFC 3339, in UTC.
+fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
 }

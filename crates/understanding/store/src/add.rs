@@ -21,6 +21,7 @@ pub struct NewCapture<'a> {
 
 /// What adding a capture did to the project.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Change {
     Added,

@@ -11,6 +11,7 @@ mod list;
 mod query;
 mod record;
 mod report;
+mod serve;
 mod show;
 mod top;
 
@@ -35,6 +36,7 @@ pub enum Command {
     Label(label::Args),
     Analyze(analyze::Args),
     Delete(delete::Args),
+    Serve(serve::Args),
     Doctor(doctor::Args),
 }
 
@@ -53,6 +55,7 @@ impl Command {
             Self::Label(args) => label::run(args, context),
             Self::Analyze(args) => analyze::run(args, context),
             Self::Delete(args) => delete::run(args, context),
+            Self::Serve(args) => serve::run(args, context),
             Self::Doctor(args) => doctor::run(args, context),
         }
     }

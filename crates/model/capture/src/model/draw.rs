@@ -76,6 +76,7 @@ named_enum! {
 
 /// An API call as text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Call {
     /// In a recorded frame, its place among the frame's commands, from 1.
@@ -113,6 +114,7 @@ pub struct Arguments {
 
 /// What the GPU reported doing for a draw, in the intact pass.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct WorkCounts {
     /// Vertices assembled: indices times instances.

@@ -60,6 +60,7 @@ named_enum! {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct View {
     pub name: Option<String>,
@@ -76,6 +77,7 @@ pub struct View {
 
 /// Enumerants are Vulkan's names without their prefix (`LINEAR`, `CLAMP_TO_EDGE`).
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Sampler {
     pub name: Option<String>,

@@ -21,6 +21,7 @@ pub struct Mesh {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Attribute {
     pub location: u32,
@@ -62,6 +63,7 @@ pub struct MeshRange {
 
 /// Of one instance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct MeshStatistics {
     /// Distinct vertices.

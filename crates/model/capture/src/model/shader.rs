@@ -46,6 +46,7 @@ named_enum! {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Specialization {
     pub constant_id: u32,
@@ -93,6 +94,7 @@ named_enum! {
 
 /// Counted in the code that the entry point can reach, with a loop's body counted once.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct ShaderStatistics {
     pub instructions: u32,
@@ -128,6 +130,7 @@ pub struct Executable {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct DriverStatistic {
     pub name: String,
     pub description: String,

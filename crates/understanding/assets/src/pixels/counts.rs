@@ -19,6 +19,7 @@ pub const HEAT_COLORS: [(u32, [u8; 3]); 7] = [
 const HIGHLIGHT: [u8; 3] = [255, 48, 200];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct OverdrawStatistics {
     pub pixels: u64,
     /// Pixels that at least one fragment reached.

@@ -10,6 +10,7 @@ use crate::top::{Count, DrawRow, ExperimentRow, FindingRow, PassRow, SnapshotSum
 use crate::{Error, Result, Service};
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct DrawDetail {
     #[serde(flatten)]
     pub draw: DrawRow,
@@ -47,6 +48,7 @@ pub struct DrawDetail {
 
 /// As the frame model's, but with every field always written.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Arguments {
     pub vertex_count: Option<u32>,
     pub index_count: Option<u32>,
@@ -60,6 +62,7 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct CounterValue {
     pub key: String,
     pub name: String,

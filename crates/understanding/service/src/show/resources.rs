@@ -12,6 +12,7 @@ use serde::Serialize;
 use crate::snapshot::Snapshot;
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct AttachmentDetail {
     pub index: u32,
     pub role: AttachmentRole,
@@ -31,6 +32,7 @@ pub struct AttachmentDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PipelineDetail {
     pub pipeline_id: u64,
     pub name: Option<String>,
@@ -40,6 +42,7 @@ pub struct PipelineDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ExecutableDetail {
     pub name: String,
     pub stages: Vec<Stage>,
@@ -47,6 +50,7 @@ pub struct ExecutableDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ShaderDetail {
     pub stage: Stage,
     /// What `--replace-shader` takes; absent when the code is not known.
@@ -58,6 +62,7 @@ pub struct ShaderDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct TextureDetail {
     pub texture_id: u64,
     pub name: Option<String>,
@@ -82,6 +87,7 @@ pub struct TextureDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct MeshDetail {
     pub topology: Option<String>,
     pub primitive_restart: bool,
@@ -90,6 +96,7 @@ pub struct MeshDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct BufferDetail {
     /// `vertex` or `index`.
     pub role: &'static str,
@@ -102,6 +109,7 @@ pub struct BufferDetail {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct UniformBlock {
     pub name: Option<String>,
     /// Both are absent for push constants.

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::SnapshotId;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct SnapshotSummary {
     /// Absent for a capture file that is not in the project.
+    #[cfg_attr(feature = "schema", schema(value_type = Option<i64>))]
     pub snapshot_id: Option<SnapshotId>,
     pub name: String,
     /// `recorded`, or the format that it was imported from.
@@ -43,6 +45,7 @@ pub struct SnapshotSummary {
 
 /// A stage of the analysis that gave no result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FailedStage {
     pub stage: String,
     pub error: String,
@@ -50,6 +53,7 @@ pub struct FailedStage {
 
 /// A GPU time with its 95% interval, or the reason that there is none.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Time {
     pub gpu_ns: Option<f64>,
     pub gpu_ns_low: Option<f64>,
@@ -60,6 +64,7 @@ pub struct Time {
 
 /// A saving with its 95% interval. A negative one is a loss.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Saving {
     pub saving_ns: Option<f64>,
     pub saving_ns_low: Option<f64>,
@@ -71,9 +76,11 @@ pub struct Saving {
 
 /// A counter's value, written without a fraction where it has none, as SQL gives it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Count(pub f64);
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct DrawRow {
     pub api_id: u64,
     pub draw_index: usize,
@@ -92,6 +99,7 @@ pub struct DrawRow {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct PassRow {
     pub pass_id: u32,
     pub name: String,
@@ -112,6 +120,7 @@ pub struct PassRow {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct FindingRow {
     pub rank: u32,
     pub key: String,
@@ -131,6 +140,7 @@ pub struct FindingRow {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct ExperimentRow {
     pub kind: String,
     pub pass_id: u32,
@@ -148,6 +158,7 @@ pub struct ExperimentRow {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Grouping {
     Category,
@@ -158,6 +169,7 @@ pub enum Grouping {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct GroupRow {
     /// Of the pass, pipeline or shader.
     pub group_id: Option<u64>,
