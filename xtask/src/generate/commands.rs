@@ -4,16 +4,33 @@ use super::names::{field_name, function_name, parameter_list, type_name};
 use super::registry::{Declaration, Function, Registry};
 use super::types::join;
 
+/// Asking a loader for an instance function that it does not know uses up one of its few slots for
+/// those, and can crash an old one. So the table has only what the layer calls.
+const INSTANCE_FUNCTIONS: &[&str] = &[
+    "vkCreateDevice",
+    "vkDestroyInstance",
+    "vkEnumerateDeviceExtensionProperties",
+    "vkGetPhysicalDeviceFeatures",
+    "vkGetPhysicalDeviceImageFormatProperties",
+    "vkGetPhysicalDeviceMemoryProperties",
+    "vkGetPhysicalDeviceProperties",
+    "vkGetPhysicalDeviceProperties2",
+    "vkGetPhysicalDeviceQueueFamilyProperties",
+    "vkGetPhysicalDeviceSurfaceCapabilitiesKHR",
+];
+
+const DEVICE_HANDLES: &[&str] = &["VkDevice", "VkQueue", "VkCommandBuffer"];
+
 pub fn tables(registry: &Registry) -> Vec<String> {
     let mut lines = vec!["use crate::prelude::*;".to_owned()];
-    let tables = [
-        ("InstanceTable", &["VkInstance", "VkPhysicalDevice"][..]),
-        ("DeviceTable", &["VkDevice", "VkQueue", "VkCommandBuffer"][..]),
-    ];
-    for (table, owners) in tables {
+    for (table, is_of_device) in [("InstanceTable", false), ("DeviceTable", true)] {
         lines.push(format!("\ntable! {{ {table}"));
         for (name, function) in &registry.commands {
-            if owners.contains(&function.parameters[0].type_name.as_str()) {
+            let is_listed = match is_of_device {
+true => DEVICE_HANDLES.contains(&function.parameters[0].type_name.as_str()),
+false => INSTANCE_FUNCTIONS.contains(&name.as_str()),
+};
+if is_listed {
                 let returns =
                     if function.returns == "void" { "()" } else { type_name(&function.returns) };
                 let parameters = parameter_list(registry, &function.parameters);

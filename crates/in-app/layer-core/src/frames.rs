@@ -14,6 +14,13 @@ pub struct Tally {
     pub pipelines_created: u32,
 }
 
+impl Tally {
+    /// Uploads alone are no frame.
+    fn has_work(self) -> bool {
+        self.draws > 0 || self.dispatches > 0
+    }
+}
+
 impl std::ops::AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.draws = self.draws.saturating_add(other.draws);
@@ -31,11 +38,22 @@ pub struct Frames {
     best_seen: Boundary,
     pub number: u64,
     pub tally: Tally,
+    /// Of the frame's first submit that drew or dispatched.
+    pub first_work: Option<Tally>,
+    /// Since that submit, the app has asked how far the GPU is.
+    pub has_polled: bool,
 }
 
 impl Default for Frames {
     fn default() -> Self {
-        Self { wanted: None, best_seen: Boundary::Wait, number: 1, tally: Tally::default() }
+        Self {
+            wanted: None,
+            best_seen: Boundary::Wait,
+            number: 1,
+            tally: Tally::default(),
+            first_work: None,
+            has_polled: false,
+        }
     }
 }
 
@@ -57,11 +75,31 @@ impl Frames {
         }
     }
 
+    /// Whether a submit of this work belongs to the next frame. An app that finds the GPU finished
+    /// may skip its wait, and the layer's own waiting makes that likelier. Its next frame then shows
+    /// by starting as this one did.
+    pub fn is_restarted_by(&self, work: Tally) -> bool {
+        self.boundary() == Boundary::Wait && self.has_polled && self.first_work == Some(work)
+    }
+
+    pub fn add_submit(&mut self, work: Tally) {
+        self.tally += Tally { submits: 1, ..work };
+        if self.first_work.is_none() && work.has_work() {
+            (self.first_work, self.has_polled) = (Some(work), false);
+        }
+    }
+
+    /// Gives the number and the tally of the frame that ends.
+    pub fn advance(&mut self) -> (u64, Tally) {
+        self.number += 1;
+        self.first_work = None;
+        (self.number - 1, std::mem::take(&mut self.tally))
+    }
+
     /// Whether what just happened ends the frame.
     pub fn is_ended_by(&mut self, event: Boundary) -> bool {
         self.expect(event);
-        // Uploads alone are no frame.
-        let has_work = self.tally.draws > 0 || self.tally.dispatches > 0;
+        let has_work = self.tally.has_work();
         match (self.boundary(), event) {
             (Boundary::Wait, Boundary::Submit) => {
                 has_work && self.tally.submits >= MAX_SUBMITS_BEFORE_A_WAIT
@@ -88,6 +126,19 @@ mod tests {
         assert!(frames.is_ended_by(Boundary::Wait));
         frames.expect(Boundary::Present);
         assert!(!frames.is_ended_by(Boundary::Wait));
+    }
+
+    #[test]
+    fn an_app_that_only_polls_starts_a_frame_by_repeating_its_first_submit() {
+        let [scene, blit] = [101, 1].map(|draws| Tally { draws, ..Tally::default() });
+        let mut frames = Frames::default();
+        frames.add_submit(scene);
+        assert!(!frames.is_restarted_by(scene));
+        frames.has_polled = true;
+        assert!(!frames.is_restarted_by(blit));
+        frames.add_submit(blit);
+        assert!(frames.is_restarted_by(scene));
+        assert_eq!(frames.advance(), (1, Tally { draws: 102, submits: 2, ..Tally::default() }));
     }
 
     #[test]

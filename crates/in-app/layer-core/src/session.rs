@@ -75,6 +75,19 @@ impl Session {
         self.frames.expect(boundary);
     }
 
+    pub fn note_poll(&mut self) {
+        self.frames.has_polled = true;
+    }
+
+    /// Whether the frame must end before a submit of this work.
+    pub fn is_frame_restarted_by(&self, work: Tally) -> bool {
+        self.is_connected() && self.frames.is_restarted_by(work)
+    }
+
+    pub fn add_submit(&mut self, work: Tally) {
+        self.frames.add_submit(work);
+    }
+
     pub fn is_frame_ended_by(&mut self, event: Boundary) -> bool {
         self.is_connected() && self.frames.is_ended_by(event)
     }
@@ -84,10 +97,8 @@ impl Session {
         while let Some(command) = self.talk(Connection::poll).flatten() {
             self.take_unasked(&command);
         }
-        let Tally { draws, dispatches, render_passes, submits, pipelines_created } =
-            std::mem::take(self.tally());
-        let number = self.frames.number;
-        self.frames.number += 1;
+        let (number, tally) = self.frames.advance();
+        let Tally { draws, dispatches, render_passes, submits, pipelines_created } = tally;
         let is_held = self.hold_before.is_some_and(|frame| self.frames.number >= frame);
         self.send(&Event::FrameEnded(FrameSummary {
             number,

@@ -48,8 +48,8 @@ pub unsafe extern "system" fn create(
         let handle = *out;
         let lookup = |name: &CStr| {
             let of_instance = || {
-                (instance.next_lookup)(instance.handle, name.as_ptr())
-                    .filter(|_| loader::is_asked_of_instance(name))
+                loader::is_asked_of_instance(name)
+                    .then(|| (instance.next_lookup)(instance.handle, name.as_ptr()))?
             };
             next_lookup(handle, name.as_ptr()).or_else(of_instance)
         };

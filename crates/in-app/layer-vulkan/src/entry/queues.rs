@@ -75,12 +75,19 @@ entries! {
     [c"vkGetFenceStatus"]
     fn fence_status(device; handle: vk::Device, fence: vk::Fence) -> Status {
         let status = device.driver.table.get_fence_status(handle, fence);
+        device.turn.lock().session.note_poll();
         waited(&device, status, is_newest(&device, status, &[fence]))
     }
 
     [c"vkWaitSemaphores", c"vkWaitSemaphoresKHR"]
     fn wait_for_semaphores(device; handle: vk::Device, info: *const vk::SemaphoreWaitInfo, timeout: u64) -> Status {
         waited(&device, device.driver.table.wait_semaphores(handle, info, timeout), timeout > 0)
+    }
+
+    [c"vkGetSemaphoreCounterValue", c"vkGetSemaphoreCounterValueKHR"]
+    fn semaphore_value(device; handle: vk::Device, semaphore: vk::Semaphore, out: *mut u64) -> Status {
+        device.turn.lock().session.note_poll();
+        waited(&device, device.driver.table.get_semaphore_counter_value(handle, semaphore, out), false)
     }
 
     [c"vkCreateSemaphore"]

@@ -8,6 +8,8 @@ use super::{Recording, Work};
 use crate::driver::{Driver, Owned};
 use crate::vk::{self, Status, cmd};
 
+const MAX_VIEWS: usize = 32;
+
 pub struct Queries {
     driver: Arc<Driver>,
     pool: Owned<vk::QueryPool>,
@@ -123,6 +125,8 @@ impl Timestamps {
         if work.queue.timestamp_bits == 0 {
             return Err("this queue has no timestamps".to_owned());
         }
+        // After a multiview pass has ended, lavapipe still writes one place for each of its views.
+        let capacity = capacity + MAX_VIEWS;
         let queries =
             Queries::new(&work.driver, vk::QueryType::TIMESTAMP, Default::default(), capacity)?;
         Ok(Self { queries, valid_bits: work.queue.timestamp_bits })

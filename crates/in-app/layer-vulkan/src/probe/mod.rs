@@ -150,6 +150,9 @@ impl<'p> Runner<'p, '_> {
     ) -> Result<Vec<Choice<'p>>, String> {
         let mut choices: Vec<_> =
             self.facts.draws.iter().map(|draw| Choice::Keep(draw.pipeline.as_ref())).collect();
+        if !counts_fragments && !variant.swaps.is_empty() && !self.facts.feedback.is_empty() {
+            return Err("pipelines cannot be swapped in a pass with transform feedback".to_owned());
+        }
         for &(draw, id) in &variant.swaps {
             let own = self.facts.draws.get(draw as usize).and_then(|draw| draw.pipeline.as_ref());
             let fits = |built: &&Built| {

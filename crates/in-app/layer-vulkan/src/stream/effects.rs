@@ -17,7 +17,9 @@ const MAX_OPEN_LABELS: usize = 64;
 
 /// What some command buffers add to a frame, found without walking all their commands.
 #[derive(Default)]
-pub struct Account {
+pub struct Account<'a> {
+    /// And beginnings of render passes: all that can change a layout.
+    pub barriers: Vec<Command<'a>>,
     pub tally: Tally,
     pub ends_frame: bool,
     pub waits_for_host: bool,
@@ -25,35 +27,28 @@ pub struct Account {
     opened_labels: Vec<String>,
 }
 
-impl Account {
-    /// `visit` sees each command that has a lasting effect.
-    ///
+impl<'a> Account<'a> {
     /// # Safety
-    /// The app must be submitting `buffers`, and the driver must not have them yet.
-    pub unsafe fn of(buffers: &[vk::CommandBuffer], mut visit: impl FnMut(Command)) -> Self {
+    /// The app must be submitting `buffers`, and the driver must not get them while `barriers` is used.
+    pub unsafe fn of(buffers: &[vk::CommandBuffer]) -> Self {
         let (mut account, mut open) = (Self::default(), Vec::new());
         // SAFETY: passed on to the caller. The labels live on the tapes.
         unsafe {
-            account.add(buffers, &mut open, &mut visit);
+            account.add(buffers, &mut open);
             account.opened_labels =
                 open.into_iter().map(|text| vk::string(text).unwrap_or_default()).collect();
         }
         account
     }
 
-    unsafe fn add(
-        &mut self,
-        buffers: &[vk::CommandBuffer],
-        open: &mut Vec<*const c_char>,
-        visit: &mut dyn FnMut(Command),
-    ) {
+    unsafe fn add(&mut self, buffers: &[vk::CommandBuffer], open: &mut Vec<*const c_char>) {
         // SAFETY: each is being submitted, as a primary or inside one.
         for tape in buffers.iter().filter_map(|buffer| unsafe { Tapes::submitted(*buffer) }) {
             self.tally += tape.tally;
             for &command in tape.lasting() {
                 match role(command) {
                     // SAFETY: as above.
-                    Role::Execute => unsafe { self.add(secondaries(command), open, visit) },
+                    Role::Execute => unsafe { self.add(secondaries(command), open) },
                     Role::BeginLabel => open.push(label_of(command)),
                     Role::EndLabel => self.closed_labels += usize::from(open.pop().is_none()),
                     // SAFETY: the label is on a tape.
@@ -62,7 +57,7 @@ impl Account {
                     }
                     _ => {
                         self.waits_for_host |= waits_for_host(command);
-                        visit(command);
+                        self.barriers.push(command);
                     }
                 }
             }

@@ -6,9 +6,8 @@ mod segment;
 mod step;
 mod turn;
 
-use std::sync::atomic::Ordering;
-
 use drawscope_capture::Boundary;
+use drawscope_layer_core::Tally;
 use drawscope_protocol::Mode;
 
 pub use batch::{Batch, ends_frame};
@@ -31,51 +30,53 @@ pub unsafe fn submit(
     pass_through: impl FnOnce() -> Status,
 ) -> Status {
     let mut turn = device.turn.lock();
-    turn.session.tally().submits += 1;
-    turn.last_fence = fence;
-    let known = turn.queue(queue).map(|state| state.queue);
-    let mut ends_frame = false;
-    let status = if !turn.session.is_connected() {
+    if !turn.session.is_connected() {
         drop(turn);
         return pass_through();
-    } else if let Some(queue) =
-        known.filter(|_| turn.session.mode() != Mode::Idle && !batches.is_empty())
-    {
-        drop(turn);
-        let mut observe = |(index, batch): (usize, &Batch)| {
-            let fence = if index + 1 == batches.len() { fence } else { vk::Fence::NULL };
-            // SAFETY: passed on to the caller.
-            let mut account = unsafe { account_for(device, batch, |_| {}) };
-            ends_frame |= account.ends_frame;
-            // SAFETY: as above.
-            unsafe { step::observe(device, queue, batch, fence, &mut account) }
-        };
-        batches.iter().enumerate().try_for_each(&mut observe).err().unwrap_or(Status::SUCCESS)
-    } else {
-        for batch in batches {
-            // SAFETY: passed on to the caller.
-            let mut account = unsafe {
-                account_for(device, batch, |command| apply_layouts(&device.objects, command))
+    }
+    // SAFETY: the app is submitting the batches, and the driver does not have them yet.
+    let mut accounts: Vec<_> =
+        batches.iter().map(|it| unsafe { Account::of(&it.command_buffers()) }).collect();
+    let mut work = Tally::default();
+    accounts.iter().for_each(|account| work += account.tally);
+    if turn.session.is_frame_restarted_by(work) {
+        turn.end_frame(device);
+    }
+    turn.session.add_submit(work);
+    turn.last_fence = fence;
+    let is_labelled =
+        accounts.iter().any(|it| it.ends_frame) || batches.iter().any(Batch::ends_frame);
+    batches.iter().for_each(|batch| batch.note_timelines(&mut device.objects.timelines.lock()));
+
+    let known = turn.queue(queue).map(|state| state.queue);
+    let status = match known.filter(|_| turn.session.mode() != Mode::Idle && !batches.is_empty()) {
+        Some(queue) => {
+            drop(turn);
+            let observe = |(index, (batch, account))| {
+                let fence = if index + 1 == batches.len() { fence } else { vk::Fence::NULL };
+                // SAFETY: passed on to the caller.
+                unsafe { step::observe(device, queue, batch, fence, account) }
             };
-            ends_frame |= account.ends_frame;
-            turn.add(queue, &mut account, false);
+            let outcome = batches.iter().zip(&mut accounts).enumerate().try_for_each(observe);
+            outcome.err().unwrap_or(Status::SUCCESS)
         }
-        drop(turn);
-        pass_through()
+        None => {
+            for account in &mut accounts {
+                account
+                    .barriers
+                    .iter()
+                    .for_each(|command| apply_layouts(&device.objects, *command));
+                turn.add(queue, account, false);
+            }
+            drop(turn);
+            pass_through()
+        }
     };
     note(
         device,
         status,
-        if ends_frame { &[Boundary::Label, Boundary::Submit] } else { &[Boundary::Submit] },
+        if is_labelled { &[Boundary::Label, Boundary::Submit] } else { &[Boundary::Submit] },
     )
-}
-
-unsafe fn account_for(device: &Device, batch: &Batch, visit: impl FnMut(vk::Command)) -> Account {
-    batch.note_timelines(&mut device.objects.timelines.lock());
-    // SAFETY: the app is submitting the batch, and the driver does not have it yet.
-    let mut account = unsafe { Account::of(&batch.command_buffers(), visit) };
-    account.ends_frame |= batch.ends_frame();
-    account
 }
 
 /// Ends the frame if one of the `events` that the call stands for does so. Hands `status` back.
@@ -85,8 +86,6 @@ pub fn note(device: &Device, status: Status, events: &[Boundary]) -> Status {
     } else if !events.is_empty() {
         let mut turn = device.turn.lock();
         if events.iter().any(|event| turn.session.is_frame_ended_by(*event)) {
-            turn.session.tally().pipelines_created =
-                device.pipelines_created.swap(0, Ordering::Relaxed);
             turn.end_frame(device);
         }
     }

@@ -5,6 +5,7 @@ use drawscope_protocol::{Event, UnitTime};
 
 use crate::gpu::{Timestamps, Work};
 use crate::stream::{Item, LiveState, Stream, apply_layouts};
+use crate::tape::{Role, role};
 use crate::track::Objects;
 use crate::vk::{self, Command, Status};
 
@@ -16,6 +17,32 @@ pub struct Cursor<'a> {
     position: usize,
     next_unit: usize,
     state: LiveState<'a>,
+    labels: Labels<'a>,
+}
+
+/// What the stream's labels amount to. A cut must not fall between a label's two ends, since older
+/// Mesa crashes on a buffer that begins a label after ending one that it did not begin. So pairs
+/// are left out, and the unpaired ones get buffers of their own.
+#[derive(Default)]
+struct Labels<'a> {
+    closed: Vec<Command<'a>>,
+    opened: Vec<Command<'a>>,
+}
+
+impl Labels<'_> {
+    fn flush(
+        &mut self,
+        work: &mut Work,
+        buffers: &mut Vec<vk::CommandBuffer>,
+    ) -> Result<(), Status> {
+        for commands in [&mut self.closed, &mut self.opened].into_iter().filter(|it| !it.is_empty())
+        {
+            let recording = work.begin()?;
+            commands.drain(..).for_each(|command| recording.replay(command));
+            buffers.push(recording.end()?);
+        }
+        Ok(())
+    }
 }
 
 pub struct Segment {
@@ -56,6 +83,7 @@ impl<'a> Cursor<'a> {
             position: 0,
             next_unit: 0,
             state: LiveState::default(),
+            labels: Labels::default(),
         }
     }
 
@@ -87,10 +115,16 @@ impl<'a> Cursor<'a> {
         let mut unit_ends = spans.iter().map(|span| span.work.end).peekable();
         for (position, item) in (self.position..).zip(&self.stream.items[self.position..end]) {
             match item {
-                Item::Command(command) => recording.replay(*command),
+                Item::Command(command) => match role(*command) {
+                    Role::BeginLabel => self.labels.opened.push(*command),
+                    Role::EndLabel if self.labels.opened.pop().is_some() => {}
+                    Role::EndLabel => self.labels.closed.push(*command),
+                    _ => recording.replay(*command),
+                },
                 Item::Fresh => {}
                 Item::Opaque(opaque) => {
                     buffers.push(recording.end()?);
+                    self.labels.flush(work, &mut buffers)?;
                     buffers.extend(&opaque.buffers);
                     recording = work.begin()?;
                 }
@@ -102,6 +136,9 @@ impl<'a> Cursor<'a> {
             }
         }
         buffers.push(recording.end()?);
+        if end == self.stream.items.len() {
+            self.labels.flush(work, &mut buffers)?;
+        }
         let indices = self.first_unit_index + self.next_unit as u32..;
         let units = indices.zip(spans).map(|(index, span)| UnitTime {
             index,

@@ -1,5 +1,6 @@
 //! What a device's submits share: the session, the queues, and our work that is still in flight.
 
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use drawscope_layer_core::Session;
@@ -85,9 +86,8 @@ impl Turn {
         self.queues_used_in_frame.iter().take_while(|used| **used != handle).count() as u32
     }
 
-    /// Counts a batch that is being submitted.
+    /// Notes the labels of a batch that is being submitted.
     pub fn add(&mut self, queue: vk::Queue, account: &mut Account, is_followed: bool) {
-        *self.session.tally() += account.tally;
         if let Some(state) = self.queue(queue) {
             account.update_labels(&mut state.buffer_labels);
             state.unfollowed_since = (!is_followed).then(Instant::now);
@@ -165,6 +165,8 @@ impl Turn {
         }
         (self.catalog, self.units_in_frame) = (Catalog::default(), 0);
         self.queues_used_in_frame.clear();
+        self.session.tally().pipelines_created =
+            device.pipelines_created.swap(0, Ordering::Relaxed);
         self.session.end_frame();
     }
 

@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use zip::ZipArchive;
-use zip::result::ZipError;
 
 use super::*;
 use crate::{BlobId, BlobSource, Frame};
@@ -37,7 +36,7 @@ impl CaptureReader {
         };
         let manifest = match read_entry(&mut archive, MANIFEST_ENTRY, 1 << 20) {
             Ok(bytes) => serde_json::from_slice::<Manifest>(&bytes).ok(),
-            Err(ZipError::FileNotFound) => None,
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
             Err(cause) => return Err(damaged(&path, format!("{MANIFEST_ENTRY}: {cause}"))),
         };
         match manifest.filter(|manifest| manifest.format == FORMAT_NAME) {
@@ -45,7 +44,9 @@ impl CaptureReader {
             Some(Manifest { version, .. }) if version > FORMAT_VERSION => {
                 Err(CaptureError::TooNew { path, version })
             }
-            Some(Manifest { content_hash, .. }) if BlobId::try_from(content_hash.clone()).is_ok() => {
+            Some(Manifest { content_hash, .. })
+                if BlobId::try_from(content_hash.clone()).is_ok() =>
+            {
                 Ok(Self { path, archive: Mutex::new(archive), content_hash })
             }
             Some(_) => Err(damaged(&path, format!("{MANIFEST_ENTRY} has no valid content_hash"))),
@@ -74,7 +75,7 @@ impl CaptureReader {
         Ok(frame)
     }
 
-    fn entry(&self, name: &str) -> Result<Vec<u8>, ZipError> {
+    fn entry(&self, name: &str) -> io::Result<Vec<u8>> {
         let mut archive = self.archive.lock().unwrap_or_else(PoisonError::into_inner);
         read_entry(&mut archive, name, MAX_ENTRY_BYTES)
     }
@@ -87,17 +88,17 @@ impl BlobSource for CaptureReader {
     }
 }
 
-fn read_entry(archive: &mut Archive, name: &str, limit: u64) -> Result<Vec<u8>, ZipError> {
+fn read_entry(archive: &mut Archive, name: &str, limit: u64) -> io::Result<Vec<u8>> {
     let entry = archive.by_name(name)?;
     let size = entry.size();
     if size > limit {
-        return Err(io::Error::other(format!("{size} bytes is over the limit of {limit}")).into());
+        return Err(io::Error::other(format!("{size} bytes is over the limit of {limit}")));
     }
     // One byte more reaches the end, where the checksum is verified, and shows up a false size.
     let mut bytes = Vec::new();
     entry.take(size + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 != size {
-        return Err(io::Error::other("its size is not the one stated").into());
+        return Err(io::Error::other("its size is not the one stated"));
     }
     Ok(bytes)
 }

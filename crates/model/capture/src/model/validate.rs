@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::Frame;
+use super::{Estimate, Frame};
 
 impl Frame {
-    /// Checks that ids are unique and that every position lies inside its table.
+    /// Checks that ids are unique, numbers are finite, and that every position lies inside its table.
     pub fn validate(&self) -> Result<(), String> {
         unique("draw", self.draws.iter().map(|draw| draw.api_id()))?;
         unique("pipeline", self.pipelines.iter().map(|pipeline| pipeline.id))?;
@@ -29,8 +29,37 @@ impl Frame {
                 return Err(in_draw(format!("{values} values for {counters} counters")));
             }
         }
+        if !self.numbers().all(f64::is_finite) {
+            return Err("it holds a number that is not finite".to_owned());
+        }
         let passes = self.experiments.iter().map(|experiment| experiment.pass_id);
         within("pass", passes, self.passes.len()).map_err(|cause| format!("an experiment: {cause}"))
+    }
+
+    /// The computed numbers that have no way to be absent. JSON could not hold NaN or ∞ for them.
+    fn numbers(&self) -> impl Iterator<Item = f64> {
+        let of_passes = self.passes.iter().flat_map(|pass| {
+            [&pass.time, &pass.overhead].into_iter().chain(pass.transfers.iter().map(|it| &it.time))
+        });
+        let times = of_passes.chain(self.draws.iter().map(|draw| &draw.time)).chain([&self.time]);
+        let estimates = times
+            .filter_map(|time| time.estimate)
+            .chain(self.experiments.iter().filter_map(|it| it.saving));
+        let ends = |estimate: Estimate| {
+            estimate
+                .interval
+                .into_iter()
+                .flat_map(|it| [it.low_ns, it.high_ns])
+                .chain([estimate.ns])
+        };
+        let differences =
+            self.experiments.iter().filter_map(|it| it.replacement.as_ref()?.difference);
+        let bounds = self.meshes.iter().filter_map(|mesh| mesh.statistics?.bounds);
+        (estimates.flat_map(ends))
+            .chain(differences.flat_map(|it| [it.max_difference, it.root_mean_square]))
+            .chain(bounds.flatten().flatten().map(f64::from))
+            .chain(self.series.iter().flat_map(|series| &series.samples).map(|(_, value)| *value))
+            .chain(self.draws.iter().filter_map(|draw| Some(draw.label.as_ref()?.confidence)))
     }
 }
 

@@ -228,7 +228,6 @@ fn false_sizes_are_refused() {
 }
 
 #[test]
-#[ignore = "known fault: the reader says only \"i/o error\""]
 fn a_false_size_is_named_as_the_cause() {
     for (size, cause) in [(10, "size"), (1 << 29, "size"), ((1 << 30) + 1, "over the limit")] {
         let sample = sample();
@@ -238,7 +237,6 @@ fn a_false_size_is_named_as_the_cause() {
 }
 
 #[test]
-#[ignore = "known fault: the writer stores NaN as null, which the reader refuses"]
 fn a_number_that_json_cannot_hold_never_makes_an_unreadable_file() {
     let sample = sample();
     let mut frame = sample.frame.clone();
