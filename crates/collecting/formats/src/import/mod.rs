@@ -52,13 +52,15 @@ fn import_collection(path: &Path, mut found: Found, out: &mut Conversion) -> Res
     found.analyses.iter().try_for_each(|folder| pysdp::import(folder, out))?;
     found.captures.iter().try_for_each(|file| out.copy(file))?;
     if out.captures.len() == before {
-        let why = "it holds no .sdp archive, pysdp snapshot (dc.json) or capture file".to_owned();
+        let mut why =
+            "it holds no .sdp archive, pysdp snapshot (dc.json) or capture file".to_owned();
+        why.extend(found.notes.first().map(|note| format!(". {note}")));
         return Err(empty
             .into_iter()
             .next()
             .unwrap_or(Error::Empty { path: path.to_owned(), why }));
     }
-    out.warnings.extend(empty.iter().map(Error::to_string));
+    out.warnings.extend(empty.iter().map(Error::to_string).chain(found.notes));
     Ok(())
 }
 

@@ -32,6 +32,8 @@ pub(super) struct Found {
     pub archives: Vec<PathBuf>,
     pub analyses: Vec<PathBuf>,
     pub captures: Vec<PathBuf>,
+    /// On what the search passed over.
+    pub notes: Vec<String>,
 }
 
 pub(super) fn kind(path: &Path) -> Result<Kind> {
@@ -95,10 +97,19 @@ fn search(folder: &Path, depth: usize, found: &mut Found) -> Result<()> {
         found.analyses.push(folder.to_owned());
         return Ok(());
     }
-    if is_unzipped_archive(&listing)? {
+    let mut folders: Vec<_> = listing.folders.iter().filter(|it| !it.0.starts_with('.')).collect();
+    folders.sort_by_key(|(name, _)| capture_id(name));
+    let snapshots = folders.iter().filter(|(name, _)| capture_id(name).is_some());
+    let snapshots = snapshots.map(|(_, inner)| Ok((*inner, Listing::of(inner)?)));
+    let snapshots = snapshots.collect::<Result<Vec<_>>>()?;
+    let has_draw_files = snapshots.iter().any(|it| it.1.file("drawcallparameters.csv").is_some());
+    if has_draw_files || has_archive_database(&listing)? {
         found.archives.push(folder.to_owned());
+        let analysed = snapshots.iter().filter(|it| pysdp::draw_list(&it.1).is_some());
+        found.analyses.extend(analysed.map(|it| it.0.clone()));
         return Ok(());
     }
+    found.notes.extend(listing.note_on_links());
     // Hidden names are thumbnails, version control and files that are still being written.
     for (name, file) in listing.files.iter().filter(|(name, _)| !name.starts_with('.')) {
         match name.rsplit_once('.') {
@@ -107,8 +118,6 @@ fn search(folder: &Path, depth: usize, found: &mut Found) -> Result<()> {
             _ => {}
         }
     }
-    let mut folders: Vec<_> = listing.folders.iter().filter(|it| !it.0.starts_with('.')).collect();
-    folders.sort_by_key(|(name, _)| capture_id(name));
     for (name, inner) in folders.into_iter().filter(|_| depth > 0) {
         // SDPCLI leaves the folder that it zipped beside the archive.
         let zipped = listing.file(&format!("{name}.sdp"));
@@ -119,13 +128,8 @@ fn search(folder: &Path, depth: usize, found: &mut Found) -> Result<()> {
     Ok(())
 }
 
-fn is_unzipped_archive(listing: &Listing) -> Result<bool> {
-    // pysdp's own database has the same name, and is no SQLite file.
-    if let Some(database) = listing.file("sdp.db")
-        && (head(database)?.starts_with(SQLITE_MAGIC) || listing.file("version.txt").is_some())
-    {
-        return Ok(true);
-    }
-    let mut snapshots = listing.folders.iter().filter(|(name, _)| capture_id(name).is_some());
-    Ok(snapshots.any(|(_, folder)| folder.join("DrawCallParameters.csv").is_file()))
+/// pysdp's own database has the same name, and is no SQLite file.
+fn has_archive_database(listing: &Listing) -> Result<bool> {
+    let Some(database) = listing.file("sdp.db") else { return Ok(false) };
+    Ok(listing.file("version.txt").is_some() || head(database)?.starts_with(SQLITE_MAGIC))
 }

@@ -75,6 +75,18 @@ fn a_tie_is_reported_and_given_to_no_one() {
 }
 
 #[test]
+fn hundreds_of_alike_buffers_do_not_keep_a_distinct_one_from_its_counters() {
+    let mut buffers: Vec<&[u32]> = vec![&[3]; 400];
+    let mut groups: Vec<Group> =
+        (1..=400).map(|handle| (handle, 1, &[(1, 1, Some(3))][..])).collect();
+    buffers.push(&[3, 3]);
+    groups.push((999, 1, &[(1, 11, None), (2, 12, None)]));
+    let frame = join(&buffers, &groups, &[&[0; 400][..], &[11, 12]].concat());
+    assert_note(&frame, "cannot be tied to just one");
+    assert_note(&frame, "390 more notes");
+}
+
+#[test]
 fn two_handles_never_share_one_command_buffer() {
     join(&[&[3]], &[(5, 1, &[(1, 1, None)]), (6, 1, &[(1, 2, None)])], &[0]);
 }

@@ -178,5 +178,5 @@ fn a_trace_gives_its_median_frame_and_counts_overlapping_lanes_once() {
         (&*frame.series[1].name, &frame.series[1].samples[..]),
         ("% Shaders Busy", &[(4_000_000, 72.5)][..])
     );
-    assert_note(&frame, "median of its 3 whole frames");
+    assert_note(&frame, "It has 3 whole frames");
 }

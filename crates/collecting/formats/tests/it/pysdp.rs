@@ -237,3 +237,29 @@ fn labels_are_not_lent_to_an_archive_with_other_draws() {
         scratch.import("").frames.iter().map(|it| it.draws[0].label.is_some()).collect();
     assert_eq!(labelled, [false, true]);
 }
+
+#[test]
+fn an_archive_that_was_analysed_in_place_keeps_its_labels() {
+    let scratch = analysis(FOLDER);
+    Archive::minimal().save_unzipped(&scratch, "analysis/run");
+    let frame = scratch.frame("analysis/run");
+    assert_eq!((frame.source.kind.as_str(), frame.draws[0].label.is_some()), ("sdp", true));
+}
+
+#[test]
+fn of_a_gles_frame_a_project_gives_the_analysis() {
+    let scratch = analysis(FOLDER);
+    let call = "410,2,glDrawElements,1,1,1,0,3,1,0,0,0,0,0,0,0,0";
+    scratch.write("sdp/run.sdp", Archive::minimal().csv(2, "DrawCallParameters", call).zipped());
+    assert_eq!(scratch.frame("").source.kind.as_str(), "pysdp");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_is_not_passed_over_in_silence() {
+    let scratch = analysis(FOLDER);
+    std::fs::create_dir(scratch.path("project")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("analysis"), scratch.path("project/analysis")).unwrap();
+    scratch.refuses("project", &["project/analysis were not followed"]);
+    assert_eq!(scratch.frame("project/analysis").draws.len(), 1);
+}

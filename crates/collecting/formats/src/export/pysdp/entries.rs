@@ -1,5 +1,7 @@
 //! One draw's entry in each of pysdp's per-draw files.
 
+use std::collections::HashSet;
+
 use drawscope_capture::{Draw, Frame, Image, Label, WorkCounts};
 use serde_json::{Map, Value, json};
 
@@ -74,12 +76,9 @@ pub(super) fn shaders(_: &Frame, draw: &Draw, assets: &Assets<'_>) -> Value {
 }
 
 pub(super) fn textures(frame: &Frame, draw: &Draw, assets: &Assets<'_>) -> Value {
-    let mut ids = Vec::new();
-    for id in draw.textures.iter().map(|at| frame.textures[*at as usize].image_id) {
-        if !ids.contains(&id) {
-            ids.push(id);
-        }
-    }
+    let mut seen = HashSet::new();
+    let ids = draw.textures.iter().map(|at| frame.textures[*at as usize].image_id);
+    let ids: Vec<u64> = ids.filter(|id| seen.insert(*id)).collect();
     let described = |image: &Image| {
         json!({
             "texture_id": image.id,

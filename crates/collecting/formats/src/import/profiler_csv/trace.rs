@@ -86,8 +86,8 @@ pub(super) fn read(table: &dyn Table) -> Result<Frame> {
                                          the passes and the GPU time are those of the whole trace."
             .to_owned(),
         Some(first) => format!(
-            "A trace has no draws. The passes are those of the median of its {} by GPU time, \
-             which starts at {} µs.",
+            "A trace has no draws. It has {}; the passes are those of the one with the median \
+             GPU time, which starts at {} µs.",
             counted(frames.len(), "whole frame"),
             first.ns.start / 1000
         ),

@@ -105,11 +105,16 @@ pub(super) fn import(path: &Path, analysed: &mut Vec<PathBuf>, out: &mut Convers
     Ok(())
 }
 
-/// pysdp keeps `sdp/<run>.sdp` beside `analysis/<run>/snapshot_N`.
+/// pysdp keeps `sdp/<run>.sdp` beside `analysis/<run>/snapshot_N`. An unzipped archive can also
+/// have been analysed in place.
 fn analysis_of(container: &Container, capture: u64) -> Option<PathBuf> {
-    let run =
-        container.path.parent()?.parent()?.join("analysis").join(session::run_name(container));
-    run.join(format!("snapshot_{capture}")).canonicalize().ok().filter(|folder| folder.is_dir())
+    let snapshot = format!("snapshot_{capture}");
+    if container.path.is_dir() && container.entry(&format!("{snapshot}/dc.json")).is_some() {
+        return Some(container.path.join(snapshot));
+    }
+    let runs = container.path.parent()?.parent()?.join("analysis");
+    let folder = runs.join(session::run_name(container)).join(snapshot);
+    folder.canonicalize().ok().filter(|folder| folder.is_dir())
 }
 
 impl<'a> Archive<'a> {

@@ -14,6 +14,8 @@ const INEXACT: f64 = 0.3;
 const MAX_LEADING_CLEARS: u64 = 8;
 /// Beyond this many pairs of groups, only those with equal numbers of draws are compared.
 const MAX_PAIRS: usize = 100_000;
+/// Among more command buffers of one length than this, a clear best is not worth looking for.
+const MAX_ALIKE: usize = 300;
 
 /// The counter rows of one submission of one command buffer.
 pub(super) struct Measured {
@@ -63,32 +65,27 @@ pub(super) enum Outcome {
 
 /// One outcome for each measured group.
 pub(super) fn pair(measured: &[Measured], recorded: &[Recorded]) -> Vec<Outcome> {
-    let is_only_buffer =
-        recorded.len() == 1 && measured.iter().all(|group| group.handle == measured[0].handle);
+    let is_lone = recorded.len() == 1
+        && measured.iter().all(|group| group.handle == measured[0].handle)
+        && (measured.len() == 1 || !measured.iter().any(|group| is_exact(group, &recorded[0])));
     let only_exact = measured.len().saturating_mul(recorded.len()) > MAX_PAIRS;
-    let mut open: Vec<Vec<Pairing>> = (measured.iter())
-        .map(|group| {
-            let is_lone =
-                is_only_buffer && (measured.len() == 1 || !has_exact(measured, &recorded[0]));
-            let pairings = recorded.iter().enumerate().filter_map(|(position, buffer)| {
-                let is_exact = is_exact(group, buffer);
-                if only_exact && !is_exact {
-                    return None;
-                }
-                let mut pairing = align(group, buffer, position);
-                pairing.cost = pairing.misfit.unwrap_or(0.0) + if is_exact { 0.0 } else { INEXACT };
-                // Rows left over and vertices that disagree are a shift that could not be undone.
-                let is_lost = pairing.is_contradicted() && pairing.draws.contains(&None);
-                (is_exact || (is_lone && !is_lost) || pairing.is_confirmed()).then_some(pairing)
-            });
-            let mut pairings: Vec<Pairing> = pairings.collect();
-            pairings.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-            pairings
-        })
-        .collect();
-    let mut outcomes: Vec<Outcome> = (open.iter())
-        .map(|choices| if choices.is_empty() { Outcome::Unmatched } else { Outcome::Ambiguous })
-        .collect();
+    let (mut open, mut outcomes) = (Vec::new(), Vec::new());
+    for group in measured {
+        let candidates =
+            (0..recorded.len()).filter(|at| !only_exact || is_exact(group, &recorded[*at]));
+        let candidates: Vec<usize> = candidates.collect();
+        let is_hopeless = only_exact && candidates.len() > MAX_ALIKE;
+        let candidates = candidates.into_iter().filter(|_| !is_hopeless);
+        let mut choices: Vec<Pairing> =
+            candidates.filter_map(|at| choice(group, &recorded[at], at, is_lone)).collect();
+        choices.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        outcomes.push(if choices.is_empty() && !is_hopeless {
+            Outcome::Unmatched
+        } else {
+            Outcome::Ambiguous
+        });
+        open.push(choices);
+    }
     // Each pairing that is settled takes a choice from the others, which may settle those.
     loop {
         let settled = settled(measured, &open, recorded.len());
@@ -102,8 +99,9 @@ pub(super) fn pair(measured: &[Measured], recorded: &[Recorded]) -> Vec<Outcome>
             outcomes[group] = Outcome::Paired(pairing);
         }
         for ((choices, group), outcome) in open.iter_mut().zip(measured).zip(&mut outcomes) {
+            let had_choices = !choices.is_empty();
             choices.retain(|it| owners[it.recorded].is_none_or(|owner| owner == group.handle));
-            if choices.is_empty() && matches!(outcome, Outcome::Ambiguous) {
+            if had_choices && choices.is_empty() {
                 *outcome = Outcome::Unmatched;
             }
         }
@@ -134,8 +132,13 @@ fn is_exact(group: &Measured, buffer: &Recorded) -> bool {
     group.rows.last().map(|row| row.0) == buffer.draws.last().map(|draw| draw.index)
 }
 
-fn has_exact(measured: &[Measured], buffer: &Recorded) -> bool {
-    measured.iter().any(|group| is_exact(group, buffer))
+/// `is_lone`: there is just one command buffer and one handle, so no evidence is needed.
+fn choice(group: &Measured, buffer: &Recorded, position: usize, is_lone: bool) -> Option<Pairing> {
+    let (is_exact, mut pairing) = (is_exact(group, buffer), align(group, buffer, position));
+    pairing.cost = pairing.misfit.unwrap_or(0.0) + if is_exact { 0.0 } else { INEXACT };
+    // Rows left over and vertices that disagree are a shift that could not be undone.
+    let is_lost = pairing.is_contradicted() && pairing.draws.contains(&None);
+    (is_exact || (is_lone && !is_lost) || pairing.is_confirmed()).then_some(pairing)
 }
 
 /// Joins on the index, unless the vertices show that the rows' numbering also counts clears.
