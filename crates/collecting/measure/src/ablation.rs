@@ -8,7 +8,7 @@ use drawscope_protocol::Variant;
 use crate::screening::Screening;
 use crate::statistics::margin_of;
 use crate::trials::{ComparisonId, FEW_PAIRS, Trials};
-use crate::{DrawFacts, without};
+use crate::{DrawFacts, LEAST_SOUGHT, without};
 
 /// The draws of a pass whose order and cost matter most.
 pub(crate) const COSTLIEST: usize = 5;
@@ -18,8 +18,6 @@ const SAMPLE_UNTIL: f64 = 0.94;
 const FIRST_ROUNDS: u32 = 3;
 /// How many draws are left out singly at first, when not all can be.
 const FIRST_SUSPECTS: usize = 8;
-/// A draw with less of the pass is not searched for, even if few draws have more.
-const LEAST_SOUGHT: f64 = 0.02;
 /// A margin beyond this share of a saving is worked on before narrower ones.
 const VAGUE: f64 = 0.06;
 
@@ -54,7 +52,9 @@ pub(crate) fn ablate(trials: &mut Trials, draws: &[DrawFacts], screening: &Scree
     let mut suspects = suspects(draws, screening);
     // Most of the time must remain for the costliest.
     if draws.len() > (affordable / 5).max(COSTLIEST + 1) {
-        search.add(suspects.split_off((affordable / 2).clamp(1, FIRST_SUSPECTS.min(draws.len()))));
+        search.add(
+            suspects.split_off((affordable * 2 / 3).clamp(1, FIRST_SUSPECTS.min(draws.len()))),
+        );
     }
     suspects.into_iter().for_each(|draw| search.add(vec![draw]));
     while search.step() {}

@@ -1,144 +1,218 @@
 //! Times a pass with one thing taken away from some of its draws.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use drawscope_capture::{Estimate, GpuTime, WorkCounts};
+use drawscope_capture::{Estimate, WorkCounts};
 use drawscope_protocol::Variant;
 
 use crate::ablation::Goal;
-use crate::statistics::{margin_of, widened, with_margin};
-use crate::trials::{ComparisonId, Trials};
-use crate::{DrawFacts, Gpu, STOPPED_CLOCK};
+use crate::masks::also_without;
+use crate::statistics::{doubt, with_margin};
+use crate::trials::{ComparisonId, FEW_PAIRS, Trials};
+use crate::{DrawFacts, Gpu, OUT_OF_TIME, PassTimes, STOPPED_CLOCK, only, without};
 
-const MOST_SINGLES: usize = 5;
-const MOST_GROUPS: usize = 4;
 const GOAL: Goal = Goal { precision: 0.03, most_pairs: 120 };
+const FEWEST_ROUNDS: u32 = 3;
+/// With time for fewer rounds of the intact pass, its other costly draws are left out.
+const ENOUGH_ROUNDS: f64 = 30.0;
+/// Shares of its pass from which a draw is costly, and a subject major.
+const COSTLY: f64 = 0.04;
+const MAJOR: f64 = 0.06;
 
-/// One experiment.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Trial {
-    /// The draws that it changes.
-    pub subject: Vec<u32>,
+/// The experiments on one draw or group.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Subject {
+    pub draws: Vec<u32>,
     pub control: Variant,
-    pub changed: Variant,
+    pub changes: Vec<Changed>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Changed {
+    pub variant: Variant,
+    /// It may cover other pixels than the control does, or give them another depth.
+    pub may_move_depth: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     pub saving: Result<Estimate, String>,
     pub changes_other_draws: bool,
+    /// Other costly draws were left out, with and without the change.
+    pub is_thinned: bool,
 }
 
-/// The draws, and groups of draws with one pipeline, that cost at least `least_ns`: the costliest
-/// first.
-pub fn choose_subjects(draws: &[DrawFacts], times: &[GpuTime], least_ns: f64) -> Vec<Vec<u32>> {
-    let ns = |draw: &u32| times[*draw as usize].ns().unwrap_or(0.0);
-    let total = |subject: &Vec<u32>| subject.iter().map(ns).sum::<f64>();
-    let costliest = |mut subjects: Vec<Vec<u32>>, most: usize| {
-        subjects.retain(|subject| total(subject) >= least_ns && total(subject) > 0.0);
-        subjects.sort_by(|a, b| total(b).total_cmp(&total(a)));
-        subjects.truncate(most);
-        subjects
-    };
-    let mut by_pipeline: BTreeMap<u64, Vec<u32>> = BTreeMap::new();
-    for (draw, facts) in (0..).zip(draws) {
-        if let Some(id) = facts.pipeline_id {
-            by_pipeline.entry(id).or_default().push(draw);
-        }
+impl Outcome {
+    pub fn missing(reason: String) -> Self {
+        Self { saving: Err(reason), changes_other_draws: false, is_thinned: false }
     }
-    // A group that is nearly all one draw would only repeat that draw's experiments.
-    let is_spread = |group: &Vec<u32>| group.iter().all(|draw| ns(draw) < 0.8 * total(group));
-    let groups = costliest(by_pipeline.into_values().filter(is_spread).collect(), MOST_GROUPS);
-    let singles = costliest((0..draws.len() as u32).map(|draw| vec![draw]).collect(), MOST_SINGLES);
-    costliest([singles, groups].concat(), usize::MAX)
 }
 
-/// Runs `experiments`, whose most important come first. It takes about `allowed`; the first
-/// subject's get three rounds however little that is.
+/// A subject whose sampling has begun.
+struct Started {
+    control: Variant,
+    /// For each change: its comparison, and whether it changes other draws.
+    changes: Vec<(ComparisonId, bool)>,
+    /// For a thinned pass: its control against the intact pass.
+    anchor: Option<ComparisonId>,
+}
+
+impl Started {
+    fn ids(&self) -> impl Iterator<Item = ComparisonId> {
+        self.changes.iter().map(|change| change.0).chain(self.anchor)
+    }
+}
+
+/// Returns an outcome for each change of each subject, whose most important comes first. It takes
+/// about `allowed`, and up to as long again for compiling; the first subject gets three rounds
+/// however little that is.
 ///
-/// Savings are given as shares of `whole`, the pass's time when its draws were measured, so that
-/// they compare with the draws' times.
+/// Savings are found as shares of the pass, so that they compare with the draws' `times`.
 pub fn run_experiments(
     gpu: &mut dyn Gpu,
-    experiments: &[Trial],
-    whole: Option<Estimate>,
+    draws: &[DrawFacts],
+    times: &PassTimes,
+    subjects: &[Subject],
     allowed: Duration,
-) -> Vec<Outcome> {
-    const FEWEST_ROUNDS: u32 = 3;
+) -> Vec<Vec<Outcome>> {
     let mut trials = Trials::new(gpu, allowed);
-    let mut outcomes = Vec::new();
-    let mut ids: Vec<ComparisonId> = Vec::new();
-    let mut control_counts: Option<(&Variant, Vec<WorkCounts>)> = None;
-    for subject in experiments.chunk_by(|a, b| a.subject == b.subject) {
-        let new: Vec<_> =
-            subject.iter().map(|trial| trials.compare(&trial.control, &trial.changed)).collect();
-        let planned = trials.round_seconds(&[&ids[..], &new[..]].concat());
-        if !ids.is_empty() && planned * f64::from(FEWEST_ROUNDS + 1) > trials.left(1.0) {
+    let whole_ns = times.whole.ns().unwrap_or(0.0);
+    let runs: usize = subjects.iter().map(|subject| subject.changes.len() + 1).sum();
+    let is_short = allowed.as_secs_f64() < ENOUGH_ROUNDS * runs as f64 * whole_ns / 1e9;
+    let is_costly =
+        |draw: &u32| is_short && times.draws[*draw as usize].ns() > Some(COSTLY * whole_ns);
+    let costly: Vec<u32> = (0..draws.len() as u32).filter(is_costly).collect();
+
+    let mut started: Vec<Started> = Vec::new();
+    for subject in subjects {
+        // A minor subject is begun only if that leaves the major ones time to be precise. It is
+        // taken to need as long as those before it.
+        let ns: f64 = subject.draws.iter().filter_map(|it| times.draws[*it as usize].ns()).sum();
+        let rounds = f64::from(if ns > MAJOR * whole_ns { FEWEST_ROUNDS } else { FEW_PAIRS });
+        let ids: Vec<ComparisonId> = started.iter().flat_map(Started::ids).collect();
+        let round = trials.round_seconds(&ids) * (1.0 + 1.0 / started.len() as f64);
+        if !started.is_empty() && rounds * round > trials.left(1.0) + trials.round_seconds(&ids) {
             break;
         }
-        // Counting is also each variant's first run, which may include a compile.
-        for trial in subject {
-            let before = match control_counts.take() {
-                Some((control, counts)) if *control == trial.control => counts,
-                _ => trials.gpu.count(&trial.control).unwrap_or_default(),
-            };
-            let after = trials.gpu.count(&trial.changed).unwrap_or_default();
-            outcomes.push(changes_other_draws(before.iter().copied(), &after, &trial.subject));
-            control_counts = Some((&trial.control, before));
-        }
-        trials.sample_once(&new);
-        if ids.is_empty() {
-            (1..FEWEST_ROUNDS).for_each(|_| trials.sample_once(&new));
-        }
-        ids.extend(new);
+        let new = start(&mut trials, draws, subject, &costly);
+        let changes: Vec<ComparisonId> = new.changes.iter().map(|change| change.0).collect();
+        trials.sample_once(&changes);
+        started.push(new);
     }
-    refine(&mut trials, experiments, &ids);
+    let anchors: Vec<ComparisonId> = started.iter().filter_map(|it| it.anchor).collect();
+    trials.sample_once(&anchors);
+    refine(&mut trials, &started);
+    let first: Vec<ComparisonId> = started.iter().take(1).flat_map(Started::ids).collect();
+    for _ in first.iter().map(|id| trials.pairs(*id)).min().unwrap_or(0)..FEWEST_ROUNDS {
+        trials.sample_once(&first);
+    }
 
-    let outcome = |(at, trial): (usize, &Trial)| {
-        let control = trials.level(&trial.control);
-        let saving = ids.get(at).and_then(|id| trials.saving(*id)).zip(control);
-        let saving = match (saving, &trials.failure) {
-            (Some((saving, control)), _) => {
-                Ok(rescaled(saving, &control, &whole.unwrap_or(control)))
-            }
-            (None, _) if control.is_some_and(|level| level.ns <= 0.0) => {
-                Err(STOPPED_CLOCK.to_owned())
-            }
-            (None, Some(failure)) => Err(failure.clone()),
-            (None, None) => Err("the time allowed for measuring ran out".to_owned()),
-        };
-        Outcome { saving, changes_other_draws: outcomes.get(at) == Some(&true) }
+    let outcomes = |(at, subject): (usize, &Subject)| match started.get(at) {
+        Some(started) => {
+            started.changes.iter().map(|it| outcome(&trials, started, *it, times)).collect()
+        }
+        None => {
+            let reason = trials.failure.clone().unwrap_or_else(|| OUT_OF_TIME.to_owned());
+            vec![Outcome::missing(reason); subject.changes.len()]
+        }
     };
-    experiments.iter().enumerate().map(outcome).collect()
+    subjects.iter().enumerate().map(outcomes).collect()
 }
 
-fn rescaled(saving: Estimate, from: &Estimate, to: &Estimate) -> Estimate {
-    let factor = if from.ns > 0.0 { to.ns / from.ns } else { 1.0 };
-    widened(
-        with_margin(saving.ns * factor, margin_of(&saving) * factor, saving.samples as usize),
-        to,
-    )
+fn start(trials: &mut Trials, draws: &[DrawFacts], subject: &Subject, costly: &[u32]) -> Started {
+    for variant in subject.changes.iter().map(|it| &it.variant).chain([&subject.control]) {
+        // A pipeline's first run may include a compile, and one draw is enough to cause it.
+        let mut swaps = variant.swaps.clone();
+        swaps.dedup_by_key(|swap| swap.1);
+        let kept: Vec<u32> = swaps.iter().map(|swap| swap.0).collect();
+        if !kept.is_empty() {
+            trials.compile(&Variant { swaps, ..only(&kept, draws.len() as u32) });
+        }
+    }
+
+    let (left_out, before) = thin(trials, draws, &subject.draws, costly);
+    let control = also_without(&subject.control, &left_out);
+    let may_hide = subject.draws.iter().any(|draw| draws[*draw as usize].may_hide_others);
+    let compare = |change: &Changed| {
+        let changed = also_without(&change.variant, &left_out);
+        let disturbs = may_hide && change.may_move_depth && {
+            let after = trials.gpu.count(&changed).unwrap_or_default();
+            changes_other_draws(before.iter().copied(), &after, &subject.draws)
+        };
+        (trials.compare(&control, &changed), disturbs)
+    };
+    let changes = subject.changes.iter().map(compare).collect();
+    let anchor = (!left_out.is_empty()).then(|| trials.compare(&Variant::default(), &control));
+    Started { control, changes, anchor }
+}
+
+/// The costly draws that the subject does the same work without, and the work of every draw then.
+/// A run without them is shorter, and so is its noise.
+fn thin(
+    trials: &mut Trials,
+    draws: &[DrawFacts],
+    subject: &[u32],
+    costly: &[u32],
+) -> (Vec<u32>, Vec<WorkCounts>) {
+    let intact: Vec<WorkCounts> = draws.iter().map(|draw| draw.work).collect();
+    let samples = |counts: &[WorkCounts]| -> Option<u64> {
+        subject.iter().map(|draw| counts.get(*draw as usize)?.samples_passed).sum()
+    };
+    let others: Vec<u32> = costly.iter().copied().filter(|draw| !subject.contains(draw)).collect();
+    let is_harmless =
+        |draw: &u32| !draws[*draw as usize].may_hide_others || subject.iter().all(|own| own < draw);
+    let harmless: Vec<u32> = others.iter().copied().filter(is_harmless).collect();
+    for left_out in [others, harmless].into_iter().filter(|draws| !draws.is_empty()) {
+        let counts = trials.gpu.count(&without(&left_out)).unwrap_or_default();
+        if samples(&intact).zip(samples(&counts)).is_some_and(|(a, b)| a.abs_diff(b) <= a / 50) {
+            return (left_out, counts);
+        }
+    }
+    (Vec::new(), intact)
 }
 
 /// Samples all of a subject's experiments together, so that their savings can be compared, until
 /// each is tight beside the greatest of them.
-fn refine(trials: &mut Trials, experiments: &[Trial], ids: &[ComparisonId]) {
-    let started: Vec<(&Trial, ComparisonId)> =
-        experiments.iter().zip(ids.iter().copied()).collect();
+fn refine(trials: &mut Trials, started: &[Started]) {
     loop {
-        let mut open = Vec::new();
-        for subject in started.chunk_by(|a, b| a.0.subject == b.0.subject) {
-            let savings = subject.iter().filter_map(|(_, id)| trials.saving(*id));
+        let is_open = |subject: &&Started| {
+            let savings = subject.changes.iter().filter_map(|change| trials.saving(change.0));
             let greatest = savings.map(|saving| saving.ns.abs()).fold(0.0, f64::max);
-            if !subject.iter().all(|(_, id)| GOAL.is_met(trials, *id, greatest * GOAL.precision)) {
-                open.extend(subject.iter().map(|(_, id)| *id));
-            }
-        }
+            !subject.ids().all(|id| GOAL.is_met(trials, id, greatest * GOAL.precision))
+        };
+        let open: Vec<ComparisonId> =
+            started.iter().filter(is_open).flat_map(Started::ids).collect();
         let rounds = open.iter().map(|id| trials.pairs(*id)).min().map(|least| (least / 3).max(1));
         if !rounds.is_some_and(|rounds| trials.sample(&open, rounds, 1.0)) {
             return;
         }
+    }
+}
+
+fn outcome(
+    trials: &Trials,
+    started: &Started,
+    (id, changes_other_draws): (ComparisonId, bool),
+    times: &PassTimes,
+) -> Outcome {
+    let saving = || {
+        let (share, margin) = trials.share(id)?;
+        let whole = times
+            .whole
+            .estimate
+            .or_else(|| trials.level(&started.control).filter(|_| started.anchor.is_none()))?;
+        let (thinned_away, thinning_margin) =
+            started.anchor.map_or(Some((0.0, 0.0)), |anchor| trials.share(anchor))?;
+        let scale_ns = whole.ns * (1.0 - thinned_away);
+        let scale_doubt = doubt(&whole).hypot(thinning_margin / (1.0 - thinned_away)).min(0.5);
+        let margin = (scale_ns * margin.hypot(scale_doubt * share)).max(trials.gpu.tick_ns());
+        Some(with_margin(share * scale_ns, margin, trials.pairs(id) as usize))
+    };
+    let reason = || trials.failure.clone().unwrap_or_else(|| STOPPED_CLOCK.to_owned());
+    Outcome {
+        saving: saving().ok_or_else(reason),
+        changes_other_draws,
+        is_thinned: started.anchor.is_some(),
     }
 }
 

@@ -9,6 +9,7 @@ mod masks;
 mod pass;
 mod screening;
 mod statistics;
+mod subjects;
 mod trials;
 mod verdict;
 
@@ -16,13 +17,17 @@ use std::time::Duration;
 
 use drawscope_capture::WorkCounts;
 use drawscope_protocol::Variant;
-pub use experiments::{Outcome, Trial, choose_subjects, run_experiments};
+pub use experiments::{Changed, Outcome, Subject, run_experiments};
 pub use masks::{only, without};
 pub use pass::{PassTimes, measure_pass};
 pub use statistics::{level, sum};
+pub use subjects::choose_subjects;
 
 /// Why a GPU's times cannot be used although it gave them.
 pub const STOPPED_CLOCK: &str = "the GPU's clock did not advance";
+pub const OUT_OF_TIME: &str = "the time allowed for measuring ran out";
+/// A draw with less of its pass is not searched for, even if few draws have more.
+const LEAST_SOUGHT: f64 = 0.02;
 
 /// Replays one paused unit of work. An error is a reason that a user can read.
 pub trait Gpu {

@@ -13,6 +13,13 @@ pub fn without(draws: &[u32]) -> Variant {
     Variant { skipped: runs.map(|run| run[0]..run[run.len() - 1] + 1).collect(), swaps: Vec::new() }
 }
 
+/// A variant with `draws` left out too.
+pub(crate) fn also_without(variant: &Variant, draws: &[u32]) -> Variant {
+    let skipped: Vec<u32> =
+        variant.skipped.iter().cloned().flatten().chain(draws.iter().copied()).collect();
+    Variant { swaps: variant.swaps.clone(), ..without(&skipped) }
+}
+
 /// A pass of `count` draws with nothing but `draws`.
 pub fn only(draws: &[u32], count: u32) -> Variant {
     let mut skipped: Vec<Range<u32>> = Vec::new();

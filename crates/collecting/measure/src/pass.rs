@@ -28,14 +28,21 @@ impl PassTimes {
     }
 }
 
-/// Measures a pass that has been replayed once already, so that its shaders are compiled.
-///
 /// It takes about `allowed`, or less when the intervals are tight. However little is allowed, it
-/// runs the pass once with its draws and once without.
-pub fn measure_pass(gpu: &mut dyn Gpu, draws: &[DrawFacts], allowed: Duration) -> PassTimes {
+/// runs the pass once with its draws and once without. A pass that `is_new` has not run for the app
+/// before, and is run once more.
+pub fn measure_pass(
+    gpu: &mut dyn Gpu,
+    draws: &[DrawFacts],
+    is_new: bool,
+    allowed: Duration,
+) -> PassTimes {
     let mut trials = Trials::new(gpu, allowed);
     let (full, empty) = (Variant::default(), only(&[], draws.len() as u32));
     let all = trials.compare(&full, &empty);
+    if is_new {
+        trials.compile(&full);
+    }
     trials.sample_once(&[all]);
     let warm_up = WARM_UP_SECONDS.min(trials.left(0.05));
     if warm_up > 4.0 * trials.run_seconds(&full) {
@@ -45,7 +52,7 @@ pub fn measure_pass(gpu: &mut dyn Gpu, draws: &[DrawFacts], allowed: Duration) -
         trials.forget_runs();
         trials.sample_once(&[all]);
     }
-    trials.sample(&[all], 7, 0.08);
+    trials.sample(&[all], 7, 0.05);
     match trials.level(&full) {
         Some(whole) if whole.ns > 0.0 => {}
         Some(_) => return PassTimes::missing(STOPPED_CLOCK, draws.len()),

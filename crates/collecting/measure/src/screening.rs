@@ -8,11 +8,13 @@ use drawscope_protocol::Variant;
 
 use crate::statistics::level;
 use crate::trials::{ComparisonId, Trials};
-use crate::{DrawFacts, only};
+use crate::{DrawFacts, LEAST_SOUGHT, only};
 
 /// The share of a pass's time after which screening stops.
 const UNTIL: f64 = 0.25;
 const MOST_ROUNDS: f64 = 8.0;
+/// How many of the costliest run alone a few times more.
+const RUN_AGAIN: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Screening {
@@ -32,15 +34,19 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
     if count < 2 || trials.left(UNTIL) < 2.0 * full_seconds {
         return screening;
     }
-    let repeats = (trials.left(UNTIL).min(5.0) / 6.0 / full_seconds).min(MOST_ROUNDS) as u32;
-    screening.stamps = stamps(trials, draws.len(), repeats);
+    // Timestamps need three runs to be of use, and are given them only where runs are cheap.
+    let repeats = (trials.left(UNTIL).min(5.0) / 10.0 / full_seconds).min(MOST_ROUNDS) as u32;
+    if repeats >= 3 {
+        screening.stamps = stamps(trials, draws.len(), repeats);
+    }
 
     let round_seconds = 1.5 * full_seconds + 1.2 * f64::from(count) * empty_seconds;
     let rounds = (trials.left(UNTIL) / round_seconds).min(MOST_ROUNDS) as u32;
-    let groups = if rounds >= 2 {
+    let mut groups = if rounds >= 1 {
         let singles: Vec<Group> =
             (0..count).map(|at| Group::new(trials, vec![at], count)).collect();
-        trials.sample(&ids(&singles), rounds, UNTIL + 0.1);
+        trials.sample(&ids(&singles), 1, 2.0 * UNTIL);
+        trials.sample(&ids(&singles), rounds - 1, UNTIL);
         singles
     } else {
         halve_by_cost(trials, count)
@@ -48,6 +54,11 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
     if groups.len() < 2 || groups.iter().any(|group| trials.pairs(group.id) == 0) {
         return screening;
     }
+    // With one or two runs, a disturbed one decides which draws look costly.
+    groups.sort_by_cached_key(|group| -group.whole_ns(trials, count) as i64);
+    let mut again = ids(&groups[..groups.len().min(RUN_AGAIN)]);
+    again.retain(|id| trials.pairs(*id) < 4);
+    trials.sample(&again, 4, trials.spent_share() + 0.06);
     screening.isolated_ns = vec![0.0; draws.len()];
     for group in groups {
         let weight = |at: &u32| draws[*at as usize].weight();
@@ -63,9 +74,6 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
 }
 
 fn stamps(trials: &mut Trials, count: usize, repeats: u32) -> Vec<Estimate> {
-    if repeats == 0 {
-        return Vec::new();
-    }
     // A driver that refuses timestamps inside a pass only takes this shortcut away.
     let mut repeats = trials.gpu.stamp(repeats).unwrap_or_default();
     repeats.retain(|times| times.len() == count);
@@ -100,7 +108,7 @@ fn ids(groups: &[Group]) -> Vec<ComparisonId> {
 
 /// Splits the costliest groups until they are single draws or time is up.
 fn halve_by_cost(trials: &mut Trials, count: u32) -> Vec<Group> {
-    const AT_ONCE: usize = 3;
+    const AT_ONCE: usize = 5;
     const FIRST_PARTS: usize = 8;
     let mut groups = vec![Group::new(trials, (0..count).collect(), count)];
     loop {
@@ -124,7 +132,13 @@ fn halve_by_cost(trials: &mut Trials, count: u32) -> Vec<Group> {
         // A second run guards against a disturbed one, where time allows.
         let rounds =
             if trials.left(UNTIL) > 12.0 * trials.run_seconds(&Variant::default()) { 2 } else { 1 };
-        if parts.is_empty() || !trials.sample(&ids(&parts), rounds, UNTIL) {
+        // A group that may still hide one of the costliest draws is worth more time.
+        let pass_ns = trials.level(&Variant::default()).map_or(0.0, |level| level.ns);
+        let empty_ns = trials.level(&only(&[], count)).map_or(0.0, |level| level.ns);
+        let most = groups.last().map_or(0.0, |it| it.whole_ns(trials, count) - empty_ns) / pass_ns;
+        let is_hiding = groups.len() == 1 || most > LEAST_SOUGHT;
+        let until = if is_hiding { 1.6 * UNTIL } else { 0.6 * UNTIL };
+        if parts.is_empty() || !trials.sample(&ids(&parts), rounds, until) {
             return groups;
         }
         groups.truncate(kept);

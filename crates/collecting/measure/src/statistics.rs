@@ -18,8 +18,8 @@ pub fn level(runs: &[f64]) -> Option<Estimate> {
     let mut estimate = with_margin(fast.mean, margin(&fast.influence), runs.len());
     if let Some(interval) = &mut estimate.interval {
         interval.low_ns = interval.low_ns.max(0.0);
-        // Some noise is no disturbance, and then the faster half is too low.
-        interval.high_ns = interval.high_ns.max(fast.median);
+        // Some noise is no disturbance, and then the faster half is a little too low.
+        interval.high_ns = interval.high_ns.max(fast.median.min(1.05 * fast.mean));
     }
     Some(estimate)
 }
@@ -67,9 +67,17 @@ pub(crate) fn noise_floor(runs: &[f64]) -> Option<f64> {
 
 /// Adds to a saving's interval the doubt in the time that it is a share of.
 pub(crate) fn widened(saving: Estimate, whole: &Estimate) -> Estimate {
-    // However unsure the scale is, it cannot turn a saving into a loss.
-    let doubt = whole.interval.map_or(f64::INFINITY, |it| it.high_ns / whole.ns - 1.0).min(0.5);
-    with_margin(saving.ns, margin_of(&saving).hypot(doubt * saving.ns), saving.samples as usize)
+    with_margin(
+        saving.ns,
+        margin_of(&saving).hypot(doubt(whole) * saving.ns),
+        saving.samples as usize,
+    )
+}
+
+/// How far off a time may be, as a share of it. However unsure a scale is, it cannot turn a saving
+/// into a loss, so this stays well under 1.
+pub(crate) fn doubt(time: &Estimate) -> f64 {
+    time.interval.map_or(f64::INFINITY, |it| it.high_ns / time.ns - 1.0).min(0.5)
 }
 
 fn quantile(sorted: &[f64], share: f64) -> f64 {

@@ -38,6 +38,7 @@ pub(crate) struct Trials<'a> {
     pub failure: Option<String>,
     started: Duration,
     allowed: Duration,
+    excused: Duration,
     variants: Vec<Variant>,
     positions: HashMap<Variant, usize>,
     /// Every run of each variant.
@@ -58,6 +59,7 @@ impl<'a> Trials<'a> {
             gpu,
             failure: None,
             allowed,
+            excused: Duration::ZERO,
             variants: Vec::new(),
             positions: HashMap::new(),
             runs_ns: Vec::new(),
@@ -71,8 +73,12 @@ impl<'a> Trials<'a> {
 
     /// The seconds left until `share` of the time allowed is spent.
     pub fn left(&self, share: f64) -> f64 {
-        let spent = self.gpu.now().saturating_sub(self.started).as_secs_f64();
+        let spent = self.gpu.now().saturating_sub(self.started + self.excused).as_secs_f64();
         if self.failure.is_some() { 0.0 } else { self.allowed.as_secs_f64() * share - spent }
+    }
+
+    pub fn spent_share(&self) -> f64 {
+        -self.left(0.0) / self.allowed.as_secs_f64().max(f64::MIN_POSITIVE)
     }
 
     /// The same two variants give the same comparison, with the runs that it has.
@@ -101,19 +107,21 @@ impl<'a> Trials<'a> {
     /// one time, so they compare even if they were sampled under different loads. The margin is
     /// the share's alone: see [`widened`](crate::statistics::widened).
     pub fn saving(&self, id: ComparisonId) -> Option<Estimate> {
+        let (share, margin) = self.share(id)?;
+        let (whole_ns, _) = *self.baselines.get(&self.comparisons[id.0].baseline)?;
+        let margin = (margin * whole_ns).max(self.gpu.tick_ns());
+        Some(with_margin(share * whole_ns, margin, self.pairs(id) as usize))
+    }
+
+    /// The share of the baseline's time that the changed variant saves, and its margin.
+    pub fn share(&self, id: ComparisonId) -> Option<(f64, f64)> {
         let comparison = &self.comparisons[id.0];
         let (share, margin) = share_saved(&comparison.baseline_ns, &comparison.changed_ns)?;
-        let pairs = self.pairs(id);
         // Pairs can agree by luck, so they are held to the noise of the baseline against itself.
-        let (whole_ns, floor) = *self.baselines.get(&comparison.baseline)?;
-        // Runs of a baseline lie further apart than a pair's, so the floor is on the high side.
+        // Its runs lie further apart than a pair's, so that floor is on the high side.
+        let (pairs, (_, floor)) = (self.pairs(id), *self.baselines.get(&comparison.baseline)?);
         let floor = if pairs < FEW_PAIRS { floor } else { floor / 2.0 };
-        let margin = margin.max(floor * (1.0 - share) / f64::from(pairs).sqrt());
-        Some(with_margin(
-            share * whole_ns,
-            (margin * whole_ns).max(self.gpu.tick_ns()),
-            pairs as usize,
-        ))
+        Some((share, margin.max(floor * (1.0 - share) / f64::from(pairs).sqrt())))
     }
 
     /// The changed variant's time less the baseline's, where that is too short to take shares of.
@@ -208,6 +216,16 @@ impl<'a> Trials<'a> {
         let runs = (seconds / self.run_seconds(variant).max(1e-6)) as usize;
         let position = self.position(variant);
         self.run(&vec![position; runs.min(MOST_RUNS_IN_BATCH)]);
+    }
+
+    /// Runs a variant once, in case that makes the driver compile it. The time is not charged,
+    /// until as much has been let off as was allowed.
+    pub fn compile(&mut self, variant: &Variant) {
+        let (before, position, overhead) =
+            (self.gpu.now(), self.position(variant), self.overhead_seconds);
+        self.run(&[position]);
+        self.overhead_seconds = overhead;
+        self.excused = (self.excused + self.gpu.now().saturating_sub(before)).min(self.allowed);
     }
 
     /// Forgets every time so far, for those taken on a cold GPU.

@@ -9,7 +9,7 @@ use crate::experiments::changes_other_draws;
 use crate::screening::Screening;
 use crate::statistics::{margin_of, with_margin};
 use crate::trials::Trials;
-use crate::{DrawFacts, only, without};
+use crate::{DrawFacts, OUT_OF_TIME, only, without};
 
 /// How far a shortcut may be from ablation, beyond the noise of both, and still be trusted.
 const TOLERANCE: f64 = 0.1;
@@ -66,9 +66,7 @@ pub(crate) fn decide(
         times[*draw as usize] = shortcut.unwrap_or_else(|| match (total, &trials.failure) {
             (Some(total), _) => estimated(total, share, own, &draws[*draw as usize], rest.len()),
             (None, Some(failure)) => GpuTime::missing(failure),
-            (None, None) if left_out.is_none() => {
-                GpuTime::missing("the time allowed for measuring ran out")
-            }
+            (None, None) if left_out.is_none() => GpuTime::missing(OUT_OF_TIME),
             (None, None) => GpuTime::missing("its cost is too small to tell from the noise"),
         });
     }

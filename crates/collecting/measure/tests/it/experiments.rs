@@ -1,7 +1,9 @@
 use std::time::Duration;
 
 use drawscope_capture::{Estimate, GpuTime, Method};
-use drawscope_measure::{DrawFacts, Trial, choose_subjects, run_experiments, without};
+use drawscope_measure::{
+    Changed, DrawFacts, Outcome, Subject, choose_subjects, run_experiments, without,
+};
 use drawscope_protocol::Variant;
 
 use crate::simulation::{SimulatedDraw, Simulation};
@@ -15,31 +17,54 @@ fn subjects_are_costly_draws_and_pipelines_whose_cost_is_spread() {
     assert_eq!(choose_subjects(&facts, &times, 10.0), [vec![0], vec![2, 3, 4]]);
 }
 
-#[test]
-fn savings_are_measured_and_uncovering_other_draws_is_flagged() {
+/// Makes each draw take a quarter of its time, and leaves it out.
+fn experiment(gpu: &mut Simulation, draws: &[u32], seconds: u64) -> Vec<Vec<Outcome>> {
+    let subject = |draw: &u32| {
+        let cheaper = Variant { swaps: vec![(*draw, 25)], ..Variant::default() };
+        let changes =
+            [cheaper, without(&[*draw])].map(|variant| Changed { variant, may_move_depth: true });
+        Subject { draws: vec![*draw], control: Variant::default(), changes: changes.into() }
+    };
+    let (facts, times) = (gpu.facts(), gpu.measure(5.0));
+    let subjects: Vec<Subject> = draws.iter().map(subject).collect();
+    run_experiments(gpu, &facts, &times, &subjects, Duration::from_secs(seconds))
+}
+
+/// Draw 0 takes 8 ms and hides most of draw 1, which would take 20 ms.
+fn occluded() -> Simulation {
     let mut gpu = Simulation::new(20, 4);
     gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 80.0, ..Default::default() };
     gpu.draws[1] =
-        SimulatedDraw { pixels: 100_000, ns_per_pixel: 20.0, hidden_by: Some(0), needs: None };
-    let trial = |changed| Trial { subject: vec![0], control: Variant::default(), changed };
-    let cheaper = Variant { swaps: vec![(0, 25)], ..Variant::default() };
-    let trials = [trial(cheaper), trial(without(&[0]))];
-    let outcomes = run_experiments(&mut gpu, &trials, None, Duration::from_secs(5));
-    for (outcome, (truth, is_flagged)) in outcomes.iter().zip([(6e6, false), (6.2e6, true)]) {
-        assert!((outcome.saving.as_ref().unwrap().ns / truth - 1.0).abs() < 0.06, "{outcome:?}");
-        assert_eq!(outcome.changes_other_draws, is_flagged);
-    }
+        SimulatedDraw { pixels: 100_000, ns_per_pixel: 200.0, hidden_by: Some(0), needs: None };
+    gpu
+}
+
+#[track_caller]
+fn assert_saves(outcome: &Outcome, truth: f64, is_flagged: bool, is_thinned: bool) {
+    assert!((outcome.saving.as_ref().unwrap().ns / truth - 1.0).abs() < 0.06, "{outcome:?}");
+    assert_eq!((outcome.changes_other_draws, outcome.is_thinned), (is_flagged, is_thinned));
+}
+
+#[test]
+fn savings_are_measured_and_uncovering_other_draws_is_flagged() {
+    let outcomes = experiment(&mut occluded(), &[0], 5);
+    assert_saves(&outcomes[0][0], 6e6, false, false);
+    assert_saves(&outcomes[0][1], -10e6, true, false);
+}
+
+#[test]
+fn short_of_time_costly_draws_are_left_out_but_not_one_that_hides_the_subject() {
+    let mut gpu = occluded();
+    // The experiments then run at half the speed that the draws were measured at.
+    gpu.loaded_from = Duration::from_millis(5200);
+    let outcomes = experiment(&mut gpu, &[1], 2);
+    assert_saves(&outcomes[0][0], 1.5e6, false, true);
+    assert_saves(&outcomes[0][1], 2e6, false, true);
 }
 
 #[test]
 fn experiments_that_there_is_no_time_for_say_so() {
-    let mut gpu = Simulation::new(20, 4);
-    let trial = |draw| Trial {
-        subject: vec![draw],
-        control: Variant::default(),
-        changed: without(&[draw]),
-    };
-    let outcomes = run_experiments(&mut gpu, &[trial(0), trial(1)], None, Duration::ZERO);
-    assert!(outcomes[0].saving.as_ref().unwrap().interval.is_some());
-    assert!(outcomes[1].saving.as_ref().unwrap_err().contains("ran out"));
+    let outcomes = experiment(&mut occluded(), &[0, 1], 0);
+    assert!(outcomes[0][0].saving.as_ref().unwrap().interval.is_some());
+    assert!(outcomes[1][0].saving.as_ref().unwrap_err().contains("ran out"));
 }

@@ -80,15 +80,16 @@ impl Simulation {
 
     pub fn facts(&mut self) -> Vec<DrawFacts> {
         let counts = self.count(&Variant::default()).unwrap();
-        counts
-            .into_iter()
-            .map(|work| DrawFacts { pipeline_id: Some(1), work, may_hide_others: false })
-            .collect()
+        let facts = |(at, work)| {
+            let may_hide_others = self.draws.iter().any(|it| it.hidden_by.or(it.needs) == Some(at));
+            DrawFacts { pipeline_id: Some(1), work, may_hide_others }
+        };
+        (0..).zip(counts).map(facts).collect()
     }
 
     pub fn measure(&mut self, seconds: f64) -> PassTimes {
         let facts = self.facts();
-        measure_pass(self, &facts, Duration::from_secs_f64(seconds))
+        measure_pass(self, &facts, false, Duration::from_secs_f64(seconds))
     }
 
     /// What the pass saves without a draw.

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use drawscope_capture::{Estimate, Experiment, ExperimentKind, PassKind, Stage};
-use drawscope_measure::{Outcome, Trial, run_experiments, without};
+use drawscope_capture::{Experiment, ExperimentKind, PassKind, Stage};
+use drawscope_measure::{
+    Changed, DrawFacts, OUT_OF_TIME, Outcome, PassTimes, Subject, run_experiments, without,
+};
 use drawscope_protocol::{Change, Unit, Variant};
 use drawscope_shader::{Alpha, flat_shader, one_texel_shader};
 
@@ -19,14 +21,27 @@ const FOR_DRAWS: &[ExperimentKind] = &[
     ExperimentKind::FlatShader,
     ExperimentKind::OneTexel,
 ];
+const FOR_DISPATCHES: &[ExperimentKind] = &[ExperimentKind::Remove, ExperimentKind::OneTexel];
 /// The share of the experiments' time that may go into compiling variants.
 const FOR_BUILDING: f64 = 0.3;
 
-/// One experiment, with the pipeline that its draws are swapped for or else why it cannot run.
-struct Planned<'a> {
-    kind: ExperimentKind,
-    subject: &'a [u32],
-    built: Result<u64, String>,
+/// A unit whose draws have been timed.
+pub(super) struct Measured<'a> {
+    pub unit: &'a Unit,
+    pub facts: &'a [DrawFacts],
+    pub times: &'a PassTimes,
+}
+
+pub(super) struct Finished {
+    pub experiment: Experiment,
+    pub is_thinned: bool,
+}
+
+/// The experiments on one subject.
+struct Planned {
+    subject: Subject,
+    /// Each kind, and why it cannot run. The others are the subject's changes, in this order.
+    kinds: Vec<(ExperimentKind, Option<String>)>,
 }
 
 impl FrameCapture {
@@ -34,87 +49,84 @@ impl FrameCapture {
     /// tried even if it takes longer than `allowed`, unless no time is allowed at all.
     pub(super) fn experiment(
         &self,
-        unit: &Unit,
+        measured: &Measured,
         subjects: &[Vec<u32>],
-        whole: Option<Estimate>,
         allowed: Option<Duration>,
         link: &mut Link,
-    ) -> Vec<Experiment> {
+    ) -> Vec<Finished> {
         let started = Instant::now();
         let mut builds = Builds { objects: &self.objects, built: HashMap::new() };
-        let (mut planned, mut controls) = (Vec::new(), HashMap::new());
-        for subject in subjects {
-            let draws = subject.iter().map(|at| &unit.draws[*at as usize].draw);
-            let Some(pipeline_id) = draws.clone().find_map(|draw| draw.pipeline_id) else {
-                continue;
-            };
-            let samples =
-                |(_, it): (Stage, &drawscope_shader::Reflection)| it.statistics.texture_samples > 0;
-            let kinds = match unit.pass.kind {
-                PassKind::Render => FOR_DRAWS,
-                _ if self.shaders.reflections(Some(pipeline_id)).any(samples) => {
-                    &[ExperimentKind::Remove, ExperimentKind::OneTexel]
-                }
-                _ => continue,
-            };
-            let mut states = draws.filter_map(|draw| unit.states.get(draw.state? as usize));
-            let alpha = if states.any(|state| state.alpha_to_coverage) {
-                Alpha::Computed
-            } else {
-                Alpha::Constant
-            };
-            let control = if allowed.is_some_and(|it| {
+        let mut planned = Vec::new();
+        for draws in subjects {
+            let has_time = allowed.is_some_and(|it| {
                 planned.is_empty() || started.elapsed() < it.mul_f64(FOR_BUILDING)
-            }) {
-                builds.get(pipeline_id, ExperimentKind::Remove, alpha, link)
-            } else {
-                Err("the time allowed for measuring ran out".to_owned())
-            };
-            controls.extend(control.iter().flat_map(|id| subject.iter().map(|draw| (*draw, *id))));
-            for kind in kinds {
-                let built =
-                    control.clone().and_then(|_| builds.get(pipeline_id, *kind, alpha, link));
-                planned.push(Planned { kind: *kind, subject, built });
+            });
+            planned.extend(self.plan(measured.unit, draws, has_time.then_some(&mut builds), link));
+        }
+        let can_run = |planned: &Planned| !planned.subject.changes.is_empty();
+        let runnable: Vec<Subject> =
+            planned.iter().filter(|it| can_run(it)).map(|it| it.subject.clone()).collect();
+        let left = allowed.unwrap_or_default().saturating_sub(started.elapsed());
+        let outcomes = run_experiments(link, measured.facts, measured.times, &runnable, left);
+        let mut outcomes = outcomes.into_iter().flatten();
+        let mut finished = Vec::new();
+        for Planned { subject, kinds } in planned {
+            for (kind, refusal) in kinds {
+                let outcome = refusal.map(Outcome::missing).or_else(|| outcomes.next());
+                finished
+                    .extend(outcome.map(|it| describe(kind, measured.unit, &subject.draws, it)));
             }
         }
-
-        // One control for all subjects lets them share its runs.
-        let mut control = Variant { skipped: Vec::new(), swaps: controls.into_iter().collect() };
-        control.swaps.sort_unstable();
-        let trials: Vec<Trial> =
-            planned.iter().filter_map(|planned| planned.trial(&control)).collect();
-        let mut outcomes = run_experiments(
-            link,
-            &trials,
-            whole,
-            allowed.unwrap_or_default().saturating_sub(started.elapsed()),
-        )
-        .into_iter();
-        let finish = |planned: Planned| {
-            let outcome = match planned.built {
-                Ok(_) => outcomes.next()?,
-                Err(reason) => Outcome { saving: Err(reason), changes_other_draws: false },
-            };
-            Some(describe(planned.kind, unit, planned.subject, outcome))
-        };
-        planned.into_iter().filter_map(finish).collect()
+        finished
     }
-}
 
-impl Planned<'_> {
-    fn trial(&self, control: &Variant) -> Option<Trial> {
-        let built = *self.built.as_ref().ok()?;
-        let mut changed = control.clone();
-        if self.kind == ExperimentKind::Remove {
-            changed.swaps.retain(|swap| !self.subject.contains(&swap.0));
-            changed.skipped = without(self.subject).skipped;
-        }
-        changed
-            .swaps
-            .iter_mut()
-            .filter(|swap| self.subject.contains(&swap.0))
-            .for_each(|swap| swap.1 = built);
-        Some(Trial { subject: self.subject.to_vec(), control: control.clone(), changed })
+    /// With no `builds`, there is no time for the subject.
+    fn plan(
+        &self,
+        unit: &Unit,
+        subject: &[u32],
+        mut builds: Option<&mut Builds>,
+        link: &mut Link,
+    ) -> Option<Planned> {
+        let draws = subject.iter().map(|at| &unit.draws[*at as usize].draw);
+        let pipeline_id = draws.clone().find_map(|draw| draw.pipeline_id)?;
+        let code = || self.shaders.reflections(Some(pipeline_id)).map(|(_, it)| &it.statistics);
+        let kinds = match unit.pass.kind {
+            PassKind::Render => FOR_DRAWS,
+            _ if code().any(|it| it.texture_samples > 0) => FOR_DISPATCHES,
+            _ => return None,
+        };
+        let mut states = draws.filter_map(|draw| unit.states.get(draw.state? as usize));
+        let alpha = if states.any(|state| state.alpha_to_coverage) {
+            Alpha::Computed
+        } else {
+            Alpha::Constant
+        };
+        let decides_coverage =
+            alpha == Alpha::Computed || code().any(|it| it.discards || it.writes_depth);
+        let mut swapped = |kind| -> Result<Variant, String> {
+            let built = builds.as_mut().ok_or(OUT_OF_TIME)?.get(pipeline_id, kind, alpha, link)?;
+            Ok(Variant {
+                skipped: Vec::new(),
+                swaps: subject.iter().map(|at| (*at, built)).collect(),
+            })
+        };
+
+        let control = swapped(ExperimentKind::Remove);
+        let mut changes = Vec::new();
+        let mut plan = |kind: &ExperimentKind| {
+            let variant = control.clone().and_then(|_| match kind {
+                ExperimentKind::Remove => Ok(without(subject)),
+                _ => swapped(*kind),
+            });
+            let may_move_depth = decides_coverage
+                || matches!(kind, ExperimentKind::Remove | ExperimentKind::Scissor);
+            (*kind, variant.map(|variant| changes.push(Changed { variant, may_move_depth })).err())
+        };
+        let kinds = kinds.iter().map(&mut plan).collect();
+        let subject =
+            Subject { draws: subject.to_vec(), control: control.unwrap_or_default(), changes };
+        Some(Planned { subject, kinds })
     }
 }
 
@@ -124,8 +136,8 @@ pub(super) fn describe(
     unit: &Unit,
     subject: &[u32],
     outcome: Outcome,
-) -> Experiment {
-    Experiment {
+) -> Finished {
+    let experiment = Experiment {
         kind,
         pass_id: 0,
         api_ids: subject.iter().map(|at| unit.draws[*at as usize].draw.api_id()).collect(),
@@ -133,7 +145,8 @@ pub(super) fn describe(
         saving: outcome.saving.ok(),
         changes_other_draws: outcome.changes_other_draws,
         replacement: None,
-    }
+    };
+    Finished { experiment, is_thinned: outcome.is_thinned }
 }
 
 /// Builds each variant of a pipeline once.

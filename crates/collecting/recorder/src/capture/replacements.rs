@@ -4,15 +4,13 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use drawscope_assets::Surface;
-use drawscope_capture::{
-    Estimate, Experiment, ExperimentKind, ImageDifference, Pixels, Replacement,
-};
-use drawscope_measure::{Outcome, Trial, run_experiments};
+use drawscope_capture::{ExperimentKind, ImageDifference, Pixels, Replacement};
+use drawscope_measure::{Changed, Outcome, Subject, run_experiments};
 use drawscope_protocol::{Change, Data, Request, Unit, Variant};
 use drawscope_shader::{check_replacement, compile_replacement};
 
 use super::blobs::Kind;
-use super::experiments::describe;
+use super::experiments::{Finished, Measured, describe};
 use super::shaders::{Shaders, code_of};
 use super::{FrameCapture, images};
 use crate::ShaderReplacement;
@@ -37,6 +35,10 @@ impl Replacements {
         let requested =
             |shader| Requested { shader, compiled: None, timed_units: 0, failure: None };
         Self(shaders.iter().cloned().map(requested).collect())
+    }
+
+    pub fn apply_to(&self, unit: &Unit, shaders: &Shaders) -> bool {
+        self.0.iter().any(|it| !users(unit, shaders, it.shader.shader_id).is_empty())
     }
 
     pub fn note_unreplayed(&mut self, unit: &Unit, shaders: &Shaders, reason: &str) {
@@ -77,38 +79,38 @@ fn users(unit: &Unit, shaders: &Shaders, shader_id: u64) -> Vec<(u32, u64, usize
 impl FrameCapture {
     pub(super) fn try_replacements(
         &mut self,
-        unit: &Unit,
-        whole: Option<Estimate>,
+        measured: &Measured,
         link: &mut Link,
-    ) -> Vec<Experiment> {
+    ) -> Vec<Finished> {
         (0..self.replacements.0.len())
-            .filter_map(|at| self.try_replacement(at, unit, whole, link))
+            .filter_map(|at| self.try_replacement(at, measured, link))
             .collect()
     }
 
     fn try_replacement(
         &mut self,
         at: usize,
-        unit: &Unit,
-        whole: Option<Estimate>,
+        measured: &Measured,
         link: &mut Link,
-    ) -> Option<Experiment> {
+    ) -> Option<Finished> {
+        let Measured { unit, facts, times } = *measured;
         let Requested { shader, timed_units, .. } = &self.replacements.0[at];
         let users = users(unit, &self.shaders, shader.shader_id);
         if users.is_empty() {
             return None;
         }
         // Less for each further pass, since one shader may be in hundreds of dispatches.
-        let allowed = (self.setup.measure_for / 4).max(LEAST_TIME) / (timed_units + 1);
+        let part = if self.only_replacements { 1 } else { 4 };
+        let allowed = (self.setup.measure_for / part).max(LEAST_TIME) / (timed_units + 1);
         let (shader_id, file) = (shader.shader_id, shader.path.display().to_string());
         let mut replacement = Replacement { shader_id, file, difference: None, output: None };
         let outcome = match self.build_replacement(at, &users, link) {
-            Ok(trial) => {
+            Ok(subject) => {
                 (replacement.difference, replacement.output) =
-                    self.compare_outputs(unit, &trial, link);
-                run_experiments(link, &[trial], whole, allowed).pop()?
+                    self.compare_outputs(unit, &subject, link);
+                run_experiments(link, facts, times, &[subject], allowed).pop()?.pop()?
             }
-            Err(reason) => Outcome { saving: Err(reason), changes_other_draws: false },
+            Err(reason) => Outcome::missing(reason),
         };
         let requested = &mut self.replacements.0[at];
         match &outcome.saving {
@@ -116,8 +118,9 @@ impl FrameCapture {
             Err(reason) => requested.failure = Some(reason.clone()),
         }
         let subject: Vec<u32> = users.iter().map(|user| user.0).collect();
-        let experiment = describe(ExperimentKind::Replace, unit, &subject, outcome);
-        Some(Experiment { replacement: Some(replacement), ..experiment })
+        let mut finished = describe(ExperimentKind::Replace, unit, &subject, outcome);
+        finished.experiment.replacement = Some(replacement);
+        Some(finished)
     }
 
     fn build_replacement(
@@ -125,10 +128,9 @@ impl FrameCapture {
         at: usize,
         users: &[(u32, u64, usize)],
         link: &mut Link,
-    ) -> Result<Trial, String> {
+    ) -> Result<Subject, String> {
         let Requested { shader, compiled, .. } = &mut self.replacements.0[at];
-        let mut trial =
-            Trial { subject: Vec::new(), control: Variant::default(), changed: Variant::default() };
+        let (mut subject, mut variant) = (Subject::default(), Variant::default());
         let mut built: HashMap<u64, (u64, u64)> = HashMap::new();
         for &(draw, pipeline_id, stage) in users {
             let (control, changed) = match built.get(&pipeline_id) {
@@ -148,18 +150,19 @@ impl FrameCapture {
                 }
             };
             built.insert(pipeline_id, (control, changed));
-            trial.subject.push(draw);
-            trial.control.swaps.push((draw, control));
-            trial.changed.swaps.push((draw, changed));
+            subject.draws.push(draw);
+            subject.control.swaps.push((draw, control));
+            variant.swaps.push((draw, changed));
         }
-        Ok(trial)
+        subject.changes.push(Changed { variant, may_move_depth: true });
+        Ok(subject)
     }
 
     /// How the unit's main image differs with the replacement, and that image.
     fn compare_outputs(
         &mut self,
         unit: &Unit,
-        trial: &Trial,
+        subject: &Subject,
         link: &mut Link,
     ) -> (Option<ImageDifference>, Option<Pixels>) {
         let Some(read) = images::main_output(unit, &self.objects, &self.shaders) else {
@@ -168,7 +171,9 @@ impl FrameCapture {
         let mut render = |variant: &Variant| {
             link.datum(Request::Render { variant: variant.clone(), reads: vec![read] })
         };
-        let (Ok(before), Ok(after)) = (render(&trial.control), render(&trial.changed)) else {
+        let (Ok(before), Ok(after)) =
+            (render(&subject.control), render(&subject.changes[0].variant))
+        else {
             return (None, None);
         };
         (

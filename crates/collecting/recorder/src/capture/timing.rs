@@ -7,6 +7,7 @@ use drawscope_measure::{DrawFacts, Gpu, PassTimes, choose_subjects, measure_pass
 use drawscope_protocol::{Unit, Variant, Writes};
 
 use super::budget::Share;
+use super::experiments::Measured;
 use super::{FrameCapture, add_note};
 use crate::link::Link;
 use crate::survey::Survey;
@@ -14,7 +15,8 @@ use crate::survey::Survey;
 /// Draws with less of the frame than this get no experiments and no coverage.
 const LEAST_SHARE_OF_FRAME: f64 = 0.01;
 /// The part of a pass's time that is kept for its experiments.
-const FOR_EXPERIMENTS: f64 = 0.4;
+const FOR_EXPERIMENTS: f64 = 0.35;
+const THINNED: &str = "to save time, its experiments left out other costly draws on both sides";
 
 impl FrameCapture {
     /// Fills in the draws' counts and times. Returns the unit's own time, and its experiments.
@@ -26,7 +28,8 @@ impl FrameCapture {
         survey: &Survey,
     ) -> (GpuTime, Vec<Experiment>) {
         let share = self.budget.share_for(unit, survey);
-        if !matches!(unit.pass.kind, PassKind::Render | PassKind::Compute) {
+        let is_wanted = !self.only_replacements || self.replacements.apply_to(unit, &self.shaders);
+        if !is_wanted || !matches!(unit.pass.kind, PassKind::Render | PassKind::Compute) {
             return (GpuTime::default(), Vec::new());
         }
         let refusal = unit.cannot_pause.clone().or(unit.cannot_replay.clone());
@@ -64,7 +67,7 @@ impl FrameCapture {
             .is_some_and(|(own, all)| own < LEAST_SHARE_OF_FRAME * all);
         let times = if is_render || affords_ablation(share, first_run) {
             let part = if is_render && !is_minor { 1.0 - FOR_EXPERIMENTS } else { 1.0 };
-            measure_pass(link, &facts, share.time.mul_f64(part))
+            measure_pass(link, &facts, share.is_new, share.time.mul_f64(part))
         } else {
             PassTimes::missing("there was no time to replay it", facts.len())
         };
@@ -74,18 +77,31 @@ impl FrameCapture {
             Some((own, all)) => whole_ns * all / own.max(1.0),
             None => whole_ns + self.work_and_time().1.unwrap_or(0.0),
         };
-        let subjects = choose_subjects(&facts, &times.draws, LEAST_SHARE_OF_FRAME * frame_ns);
-        let replayed = set_times(unit, times);
+        let mut subjects = choose_subjects(&facts, &times.draws, LEAST_SHARE_OF_FRAME * frame_ns);
+        if self.only_replacements {
+            subjects.clear();
+        }
         let affords_experiments = share.time.as_secs_f64() * FOR_EXPERIMENTS > 4.0 * whole_ns / 1e9;
-        let allowed = affords_experiments.then(|| share.time.saturating_sub(started.elapsed()));
-        let mut experiments = self.experiment(unit, &subjects, replayed.estimate, allowed, link);
-        self.budget.spend(started.elapsed());
+        let allowed = affords_experiments.then(|| {
+            share
+                .time
+                .saturating_sub(started.elapsed())
+                .max(share.time.mul_f64(FOR_EXPERIMENTS / 2.0))
+        });
+        let measured = Measured { unit, facts: &facts, times: &times };
+        let mut finished = self.experiment(&measured, &subjects, allowed, link);
+        // What ran over, mostly in compiling, is not taken from the units that follow.
+        self.budget.spend(started.elapsed().min(share.time));
+        finished.extend(self.try_replacements(&measured, link));
 
-        experiments.extend(self.try_replacements(unit, replayed.estimate, link));
-        if is_render {
+        if finished.iter().any(|it| it.is_thinned) {
+            add_note(&mut unit.pass.notes, THINNED.to_owned());
+        }
+        let replayed = set_times(unit, times);
+        if is_render && !self.only_replacements {
             self.read_coverage(unit, &subjects, link);
         }
-        (replayed, experiments)
+        (replayed, finished.into_iter().map(|it| it.experiment).collect())
     }
 }
 

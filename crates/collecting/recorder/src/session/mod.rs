@@ -63,7 +63,9 @@ impl Recorder {
         folder: &Path,
         progress: Progress,
     ) -> Result<Recording, RecordError> {
-        for (id, _) in self.devices.iter().filter(|(_, device)| device.is_open) {
+        for (id, device) in self.devices.iter_mut().filter(|(_, device)| device.is_open) {
+            // Frames surveyed for an earlier capture may have shown another scene.
+            device.survey = Default::default();
             self.target.send(*id, &Command::Hold);
         }
         run::Run::new(self, options, folder, progress).finish()

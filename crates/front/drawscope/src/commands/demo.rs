@@ -21,9 +21,9 @@ pub struct Args {
     /// Only print the findings
     #[arg(long)]
     no_serve: bool,
-    /// The most time to spend measuring [default: 30]
-    #[arg(long, value_name = "SECONDS", value_parser = record::seconds)]
-    measure_for: Option<Duration>,
+    /// The most time to spend measuring; a real GPU needs far less
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = record::seconds)]
+    measure_for: Duration,
 }
 
 /// `top` with its own defaults.
@@ -37,7 +37,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let program = env::current_exe().context("cannot find drawscope's own program file")?;
     let options = Options {
         trigger: Trigger::Frame(FRAME),
-        measure_for: args.measure_for,
+        measure_for: Some(args.measure_for),
         name: Some("demo".to_owned()),
         cancel: catch_interrupts()?,
         ..Options::default()
