@@ -27,7 +27,8 @@ pub struct PreviewOptions<'a> {
 }
 
 /// Normalised values are shown as stored, float colour is tone-mapped, and depth, integers and
-/// other floats are stretched over the range that they use. A lone channel is grey.
+/// other floats are stretched over the range that they use. A lone channel is grey, and a slice
+/// whose alpha is 0 throughout is opaque.
 pub fn preview(surface: &Surface, options: &PreviewOptions) -> Result<RgbaImage> {
     options.slice.map_or(Ok(()), |slice| surface.check_slice(slice))?;
     let slices = options.slice.map_or(0..surface.slices(), |slice| slice..slice + 1);
@@ -41,6 +42,9 @@ pub fn preview(surface: &Surface, options: &PreviewOptions) -> Result<RgbaImage>
             let [red, green, blue, alpha] = tone.shade(texel);
             let sources = [red, green, blue, alpha, 0, 255];
             *pixel = swizzle.map(|source| sources[source]);
+        }
+        if picture.pixels().all(|pixel| pixel[3] == 0) {
+            picture.pixels_mut().for_each(|pixel| pixel[3] = 255);
         }
         picture
     };
@@ -128,7 +132,10 @@ fn choose_swizzle(surface: &Surface, options: &PreviewOptions) -> Result<[usize;
     const ONE: usize = 5;
     let format = surface.format();
     let is_depth_or_stencil = format.has_depth() || format.has_stencil();
-    let text = match options.swizzle.filter(|_| !is_depth_or_stencil) {
+    // zink spells out what a lone channel reads as anyway, which would show as shades of red.
+    let says_nothing =
+        |text: &str| is_depth_or_stencil || text == "r001" && format.components() == 1;
+    let text = match options.swizzle.filter(|text| !says_nothing(text)) {
         Some(text) => text,
         None if format.components() == 1 && format.has_channel('A') => "aaa1",
         None if format.components() == 1 || is_depth_or_stencil => "rrr1",

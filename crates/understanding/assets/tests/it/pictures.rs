@@ -23,13 +23,16 @@ fn eight_bit_colour_is_shown_as_stored_and_survives_png() {
 #[test]
 fn swizzles_lone_channels_and_ignored_alpha() {
     let default = PreviewOptions::default();
-    let color = row("R8G8B8A8_UNORM", 1, [1, 2, 3, 0]);
+    let color = row("R8G8B8A8_UNORM", 1, [1, 2, 3, 4]);
     assert_eq!(
         shown(&color, PreviewOptions { swizzle: Some("b0r1"), ..default }),
         [[3, 0, 1, 255]]
     );
     assert_eq!(shown(&color, PreviewOptions { ignore_alpha: true, ..default }), [[1, 2, 3, 255]]);
     assert_eq!(shown(&row("R8_UNORM", 1, [9]), default), [[9, 9, 9, 255]]);
+    let spelt_out = PreviewOptions { swizzle: Some("r001"), ..default };
+    assert_eq!(shown(&row("R8_UNORM", 1, [9]), spelt_out), [[9, 9, 9, 255]]);
+    assert_eq!(shown(&row("R8G8B8A8_UNORM", 1, [1, 2, 3, 0]), default), [[1, 2, 3, 255]]);
     assert_eq!(shown(&row("A8_UNORM", 1, [9]), default), [[9, 9, 9, 255]]);
     assert_eq!(shown(&row("R8G8_SNORM", 1, [0, 127]), default), [[128, 255, 0, 255]]);
     assert!(preview(&color, &PreviewOptions { swizzle: Some("xyzw"), ..default }).is_err());
@@ -45,7 +48,7 @@ fn depth_is_stretched_without_its_cleared_pixels() {
 
 #[test]
 fn integer_alpha_does_not_make_a_picture_invisible() {
-    let ids = row("R8G8B8A8_UINT", 2, [0, 0, 0, 0, 4, 4, 4, 0]);
+    let ids = row("R8G8B8A8_UINT", 2, [0, 0, 0, 0, 4, 4, 4, 1]);
     assert_eq!(shown(&ids, PreviewOptions::default()), [[0, 0, 0, 255], [255; 4]]);
 }
 

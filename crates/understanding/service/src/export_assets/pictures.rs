@@ -106,8 +106,12 @@ impl<'a> Export<'a> {
             let role = attachment.role.as_str().to_lowercase();
             let name = self.image(attachment.image_id).and_then(|image| image.name.as_ref());
             let name = format!("{folder}/{}", stem(attachment.index, name.or(Some(&role))));
+            let asset = match attachment.output.as_ref() {
+                None if attachment.is_read_only => Asset::Missing("the pass only reads it".into()),
+                output => self.add_output(&name, output)?,
+            };
             attachments.push(AttachmentEntry {
-                asset: self.add_output(&name, attachment.output.as_ref())?,
+                asset,
                 index: attachment.index,
                 role: attachment.role,
                 image_id: attachment.image_id,
