@@ -155,15 +155,28 @@ impl Work {
     }
 
     /// Records, runs and waits for one buffer, with a full barrier at both ends.
-    pub fn run(&mut self, record: impl FnOnce(&Recording)) -> Result<(), Status> {
+    pub fn run(&mut self, mut record: impl FnMut(&Recording)) -> Result<(), Status> {
+        self.run_each(1, |_, recording| record(recording))
+    }
+
+    /// As [`run`](Self::run), for buffers that run back to back and share no bound state.
+    pub fn run_each(
+        &mut self,
+        count: usize,
+        mut record: impl FnMut(usize, &Recording),
+    ) -> Result<(), Status> {
         if self.driver.is_abandoned() {
             return Err(Status::ERROR_DEVICE_LOST);
         }
-        let recording = self.begin()?;
-        recording.barrier();
-        record(&recording);
-        recording.barrier_to_host();
-        self.submit(&[recording.end()?])?;
+        let mut buffers = Vec::new();
+        for index in 0..count {
+            let recording = self.begin()?;
+            recording.barrier();
+            record(index, &recording);
+            recording.barrier_to_host();
+            buffers.push(recording.end()?);
+        }
+        self.submit(&buffers)?;
         self.finish()
     }
 }

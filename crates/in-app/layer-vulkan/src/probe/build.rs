@@ -236,6 +236,10 @@ impl Builder<'_> {
         }
         let mut rendering =
             parts.with(Subset::FRAGMENT_OUTPUT_INTERFACE).unwrap_or(geometry).rendering.clone();
+        let subpass = geometry
+            .render_pass
+            .as_ref()
+            .and_then(|pass| pass.subpasses.get(geometry.kept.info.subpass as usize));
         macro_rules! state {
             ($member:ident) => {
                 parts.state(|info| info.$member).map_or(ptr::null(), ptr::from_ref)
@@ -250,8 +254,11 @@ impl Builder<'_> {
             p_viewport_state: self.viewport_state(parts),
             p_rasterization_state: state!(p_rasterization_state),
             p_multisample_state: state!(p_multisample_state),
-            p_depth_stencil_state: state!(p_depth_stencil_state),
-            p_color_blend_state: state!(p_color_blend_state),
+            p_depth_stencil_state: self
+                .arena
+                .keep(parts.state(|info| info.p_depth_stencil_state).copied().unwrap_or_default()),
+            p_color_blend_state: self
+                .blend_state(parts, subpass.map_or(rendering.colors.len(), |it| it.colors.len())),
             layout: self.layout()?,
             render_pass: geometry
                 .render_pass
@@ -297,6 +304,21 @@ impl Builder<'_> {
         if let Some(pixel) = self.scissor.filter(|_| !state.p_scissors.is_null()) {
             state.p_scissors =
                 self.arena.keep_all(&vec![pixel; state.scissor_count as usize]).as_ptr();
+        }
+        self.arena.keep(state)
+    }
+
+    /// Complete even where Vulkan ignores it, since older layers below us do not.
+    fn blend_state(
+        &self,
+        parts: &GraphicsParts,
+        color_count: usize,
+    ) -> *const vk::PipelineColorBlendStateCreateInfo {
+        let mut state = parts.state(|info| info.p_color_blend_state).copied().unwrap_or_default();
+        if state.p_attachments.is_null() {
+            state.attachment_count = color_count as u32;
+            state.p_attachments =
+                self.arena.keep_all(&vec![Default::default(); color_count]).as_ptr();
         }
         self.arena.keep(state)
     }

@@ -11,7 +11,7 @@ use crate::vk::{self, QueryPipelineStatisticFlags as Statistics};
 
 /// Keeps one submit's recording time and memory small.
 const MAX_COMMANDS_AT_ONCE: usize = 200_000;
-const MAX_REPEATS: usize = 100_000;
+const MAX_RUNS_AT_ONCE: usize = 256;
 const NO_TIMESTAMP: &str = "the driver did not write a timestamp";
 
 /// How many views each draw renders, and so how many places its queries take.
@@ -32,26 +32,25 @@ impl Runner<'_, '_> {
             order.iter().map(|variant| choices.get(*variant as usize)).collect();
         let runs = runs.ok_or("the order names a variant that was not given")?;
         let mut times = Vec::new();
-        // Each run also costs barriers and copies, counted here as twenty commands.
-        for runs in runs.chunks((MAX_COMMANDS_AT_ONCE / (self.replay.command_count() + 20)).max(1))
-        {
+        let at_once =
+            (MAX_COMMANDS_AT_ONCE / self.replay.command_count()).clamp(1, MAX_RUNS_AT_ONCE);
+        for runs in runs.chunks(at_once) {
             let (stamps, mut places) = (Timestamps::new(self.work, 2 * runs.len())?, Vec::new());
-            self.work.run(|recording| {
-                stamps.reset(recording);
-                for choices in runs {
-                    self.replay.set_state(recording, |command| recording.replay(command));
-                    recording.barrier();
-                    let start = stamps.write_exactly(recording);
-                    self.replay.play(
-                        recording,
-                        choices,
-                        |command| recording.replay(command),
-                        |_, draw| draw(),
-                    );
-                    places.push((start, stamps.write_exactly(recording)));
-                    self.replay.end_condition(recording);
-                    self.saved.restore(recording);
+            self.work.run_each(runs.len(), |run, recording| {
+                if run == 0 {
+                    stamps.reset(recording);
                 }
+                self.replay.set_state(recording, |command| recording.replay(command));
+                let start = stamps.write_exactly(recording);
+                self.replay.play(
+                    recording,
+                    runs[run],
+                    |command| recording.replay(command),
+                    |_, draw| draw(),
+                );
+                places.push((start, stamps.write_exactly(recording)));
+                self.replay.end_condition(recording);
+                self.saved.restore(recording);
             })?;
             let ticks = stamps.ticks()?;
             for (start, end) in places {
@@ -64,23 +63,22 @@ impl Runner<'_, '_> {
     pub fn stamp(self, repeats: u32) -> Result<Vec<Vec<f64>>, String> {
         let (choices, views) =
             (self.choices(&Variant::default(), false)?, view_counts(self.facts, self.targets));
-        let repeats = (repeats as usize).min(MAX_REPEATS);
+        let repeats = (repeats as usize).min(MAX_RUNS_AT_ONCE);
         let places_each = (views.iter().sum::<u32>() + views.first().unwrap_or(&0)) as usize;
         let stamps = Timestamps::new(self.work, repeats * places_each)?;
         let mut runs = vec![Vec::new(); repeats];
-        self.work.run(|recording| {
-            stamps.reset(recording);
-            for places in &mut runs {
-                recording.barrier();
-                self.replay.whole(recording, &choices, |index, draw| {
-                    if index == 0 {
-                        places.push(stamps.write(recording, views[index]));
-                    }
-                    draw();
-                    places.push(stamps.write(recording, views[index]));
-                });
-                self.saved.restore(recording);
+        self.work.run_each(repeats, |run, recording| {
+            if run == 0 {
+                stamps.reset(recording);
             }
+            self.replay.whole(recording, &choices, |index, draw| {
+                if index == 0 {
+                    runs[run].push(stamps.write(recording, views[index]));
+                }
+                draw();
+                runs[run].push(stamps.write(recording, views[index]));
+            });
+            self.saved.restore(recording);
         })?;
         let ticks = stamps.ticks()?;
         let steps = |places: &Vec<usize>| {
