@@ -35,7 +35,8 @@ impl Server {
         if options.host == Ipv4Addr::LOCALHOST {
             listeners.extend(TcpListener::bind((Ipv6Addr::LOCALHOST, options.port)));
         }
-        let shared = Shared { service, options, token, stopping: CancellationToken::new() };
+        let live = options.live(&service)?;
+        let shared = Shared { service, live, options, token, stopping: CancellationToken::new() };
         Ok(Self { listeners, state: AppState(Arc::new(shared)) })
     }
 
@@ -75,6 +76,7 @@ impl Server {
             std::thread::sleep(Duration::from_millis(50));
         }
         state.stopping.cancel();
+        state.live.close();
         state.service.stop_jobs(PATIENCE);
         let ended = futures_util::future::join_all(servers);
         let _ = runtime.block_on(tokio::time::timeout(PATIENCE, ended));

@@ -10,7 +10,15 @@ use crate::error::Failure;
 use crate::routes;
 
 /// Replies that leave out what is null, as SDPCLI's do.
-const SPARSE: &[&str] = &["Failure", "Job"];
+const SPARSE: &[&str] = &[
+    "Failure",
+    "Job",
+    "LaunchResult",
+    "AnalysisResult",
+    "TrialResult",
+    "TrialPass",
+    "TrialSaving",
+];
 /// The tags of the operations whose replies are all like that.
 const SPARSE_TAGS: &[&str] = &["live", "sdpcli"];
 

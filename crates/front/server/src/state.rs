@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::net::{IpAddr, Ipv4Addr};
 use std::ops::Deref;
 use std::sync::Arc;
+use std::time::Duration;
 
 use drawscope_service::Service;
+use drawscope_service::live::{Live, LiveOptions, Programs, Sdpcli};
 use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiResult;
@@ -25,6 +27,9 @@ pub struct Options {
     pub demo_program: Vec<OsString>,
     /// The address of an SDPCLI server to capture with.
     pub sdpcli: Option<String>,
+    pub ui: crate::ui::UiFiles,
+    /// For a live capture whose request gives no time.
+    pub measure_for: Option<Duration>,
 }
 
 impl Default for Options {
@@ -37,7 +42,20 @@ impl Default for Options {
             program: Vec::new(),
             demo_program: Vec::new(),
             sdpcli: None,
+            ui: &[],
+            measure_for: None,
         }
+    }
+}
+
+impl Options {
+    pub(crate) fn live(&self, service: &Arc<Service>) -> anyhow::Result<Arc<Live>> {
+        let options = LiveOptions {
+            programs: Programs { demo: self.demo_program.clone(), named: self.program.clone() },
+            measure_for: self.measure_for,
+            sdpcli: self.sdpcli.as_deref().map(Sdpcli::new).transpose()?,
+        };
+        Ok(Arc::new(Live::new(service.clone(), options)))
     }
 }
 
@@ -46,6 +64,7 @@ pub struct AppState(pub Arc<Shared>);
 
 pub struct Shared {
     pub service: Arc<Service>,
+    pub live: Arc<Live>,
     /// With the port that was really bound.
     pub options: Options,
     pub token: String,

@@ -21,6 +21,9 @@ pub enum Error {
     /// The request reaches for something that it may not have.
     #[error("{0}")]
     Forbidden(String),
+    /// Another server, which the request needs, does not answer.
+    #[error("{0}")]
+    Unavailable(String),
     /// The request was fine, and the job could not be done.
     #[error(transparent)]
     Failed(#[from] anyhow::Error),

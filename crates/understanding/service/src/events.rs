@@ -5,6 +5,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::jobs::Job;
+use crate::live::DeviceStatus;
 
 /// Its `event` field names it. The first six are pysdp's.
 #[derive(Clone, Debug, Serialize)]
@@ -53,6 +54,10 @@ pub enum Event {
     ProjectsChanged,
     /// A question or a dashboard was.
     QuestionsChanged,
+    /// Live capture's state changed, as when its app ended.
+    DeviceChanged {
+        device: DeviceStatus,
+    },
     /// A job began, advanced or ended.
     JobChanged {
         job: Job,

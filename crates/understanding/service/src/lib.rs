@@ -17,6 +17,7 @@ pub mod import;
 pub mod jobs;
 pub mod label;
 pub mod list;
+pub mod live;
 pub mod logs;
 mod progress;
 pub mod query;

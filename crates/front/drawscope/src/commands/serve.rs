@@ -34,6 +34,9 @@ pub struct Args {
     /// Capture through this SDPCLI server instead of drawscope's own layers
     #[arg(long, value_name = "URL")]
     sdpcli: Option<String>,
+    /// The most time to spend measuring a live capture, unless its request says [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = super::record::seconds)]
+    measure_for: Option<std::time::Duration>,
     /// Serve nothing: write the OpenAPI document to this file
     #[arg(long, value_name = "FILE")]
     write_openapi: Option<PathBuf>,
@@ -64,7 +67,9 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         allowed_hosts: args.allow_host,
         program: args.program,
         demo_program: vec![own_program.into(), DEMO_APP.into()],
+        measure_for: args.measure_for,
         sdpcli: args.sdpcli,
+        ui: include!(concat!(env!("OUT_DIR"), "/ui_files.rs")),
     };
     let is_token_new = options.token.is_none();
     let stop = catch_interrupts()?;

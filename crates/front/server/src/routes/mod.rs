@@ -3,6 +3,7 @@
 mod docs;
 mod events;
 mod jobs;
+mod live;
 mod logs;
 
 use axum::Router;
@@ -21,7 +22,7 @@ pub type Routes = OpenApiRouter<AppState>;
 
 /// All that the OpenAPI document describes. A handler's name is its operation id, so it is unique.
 pub fn api() -> Routes {
-    let families = [jobs::routes(), events::routes(), logs::routes()];
+    let families = [live::routes(), jobs::routes(), events::routes(), logs::routes()];
     families.into_iter().fold(Routes::new(), Routes::merge)
 }
 
@@ -29,6 +30,7 @@ pub fn api() -> Routes {
 pub fn router(state: &AppState) -> Router {
     Router::from(api())
         .merge(docs::routes())
+        .merge(live::aliases(state))
         .route("/api/{*rest}", any(no_route))
         .merge(ui::routes())
         .method_not_allowed_fallback(wrong_method)

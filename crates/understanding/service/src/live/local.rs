@@ -1,0 +1,229 @@
+//! Live capture on this machine, with our own layer.
+
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow};
+use drawscope_capture::CaptureReader;
+use drawscope_recorder::{Activity, Options, RecordedFrame, Recorder, ShaderReplacement, Trigger};
+use drawscope_target::{Launch, Layer};
+
+use super::app::App;
+use super::messages::*;
+use super::state::{Connection, Turn};
+use super::trial::{self, Pictures};
+use super::{Programs, Trust};
+use crate::jobs::{JobKind, RunningJob};
+use crate::{Error, Result, Service};
+
+pub(super) const DEVICE: &str = "local";
+/// A launcher may show a dialogue first, so a launch succeeds even if no frame comes in this time.
+const WAIT_FOR_FRAMES: Duration = Duration::from_secs(20);
+/// The first frames upload and compile, and a script captures straight after its launch.
+const SETTLING_FRAMES: u64 = 3;
+/// Long enough to survey some undisturbed frames, and short enough to still be "now".
+const SURVEY_TIME: Duration = Duration::from_millis(300);
+/// As in SDPCLI.
+const WAIT_FOR_CAPTURE: Duration = Duration::from_secs(150);
+const TRIAL_TIME: Duration = Duration::from_secs(4);
+/// What a compiler's messages call the source.
+const SOURCE_FILE: &str = "shader";
+
+pub(super) struct Local {
+    connection: Arc<Connection>,
+    pub programs: Programs,
+    pub pictures: Arc<Pictures>,
+}
+
+pub(super) fn check_device(id: Option<&str>) -> Result<()> {
+    match id.filter(|id| !id.is_empty() && *id != DEVICE) {
+        Some(id) => Err(Error::Invalid(format!(
+            "cannot use the device \"{id}\": drawscope does not capture on Android yet, and its \
+             only target is \"{DEVICE}\". A server started with --sdpcli captures through SDPCLI"
+        ))),
+        None => Ok(()),
+    }
+}
+
+impl Local {
+    pub fn new(service: Arc<Service>, programs: Programs) -> Self {
+        Self { connection: Connection::new(service), programs, pictures: Arc::default() }
+    }
+
+    pub fn status(&self) -> DeviceStatus {
+        self.connection.status()
+    }
+
+    pub fn disconnect(&self) {
+        self.connection.disconnect();
+    }
+
+    pub fn connect(&self, request: &ConnectRequest) -> Result<String> {
+        check_device(request.device_id.as_deref())?;
+        let turn = self.connection.take_turn(
+            "connect",
+            DeviceState::Disconnected,
+            DeviceState::Connecting,
+        )?;
+        self.connection.service.start_job(JobKind::Connect, move |job| {
+            job.set_phase("connecting", 40);
+            turn.change(job, |_| {})?;
+            turn.end_in(DeviceState::Connected);
+            Ok(ConnectResult { device_id: DEVICE.to_owned(), status: DeviceState::Connected })
+        })
+    }
+
+    pub fn launch(&self, request: LaunchRequest, trust: Trust) -> Result<String> {
+        if let Some(api) = request.rendering_api.filter(|api| ![0, 16].contains(api)) {
+            return Err(Error::Invalid(format!(
+                "renderingApi is {api}, but only Vulkan (16) can be captured; an OpenGL app can \
+                 run on it through zink"
+            )));
+        }
+        let line = request.package_activity.filter(|line| !line.trim().is_empty());
+        let line = line.unwrap_or_else(|| self.programs.names().remove(0));
+        let command = self.programs.command(&line, &request.args.unwrap_or_default(), trust)?;
+        let connection = Arc::clone(&self.connection);
+        let turn =
+            connection.take_turn("launch", DeviceState::Connected, DeviceState::Launching)?;
+        self.connection.service.start_job(JobKind::Launch, move |job| {
+            job.set_phase("launching_app", 40);
+            turn.change(job, |state| state.app_ended = None)?;
+            let layer = Layer::Embedded(job.service.layers.vulkan);
+            let launch = Launch { command, layer, shares_stdin: false };
+            let recorder = Recorder::start(&launch, None, None).map_err(anyhow::Error::from)?;
+            let app = App::keep(recorder, move || connection.change(|_| {}))?;
+
+            job.set_phase("waiting_process", 65);
+            let session = LiveSession {
+                session_id: jiff::Timestamp::now().strftime("sess-%Y%m%d-%H%M%S").to_string(),
+                created_at: crate::now(),
+                package_activity: line.clone(),
+                ..LiveSession::default()
+            };
+            let session_id = session.session_id.clone();
+            let started = turn
+                .change(job, |state| state.session = Some((session, Arc::clone(&app))))
+                .and_then(|()| wait_for_frames(&app, job));
+            if let Err(error) = started {
+                app.end();
+                turn.record(|state| state.session = None);
+                return Err(error);
+            }
+            turn.end_in(DeviceState::SessionActive);
+            let pid = Some(app.status().process_id);
+            Ok(LaunchResult { session_id, package_activity: line, pid })
+        })
+    }
+
+    pub fn capture(
+        &self,
+        request: CaptureRequest,
+        measure_for: Option<Duration>,
+    ) -> Result<String> {
+        let turn = self.take_capturing_turn("capture")?;
+        self.connection.service.start_job(JobKind::Capture, move |job| {
+            let (service, staging) = (&job.service, job.service.staging()?);
+            let options = Options { measure_for, name: request.label, ..Options::default() };
+            let (recorded, session_id, _) = record(&turn, job, options, staging.path())?;
+
+            job.set_phase("importing", 90);
+            let added = service.add_staged(&recorded.path, &recorded.frame, &|_| {})?;
+            let id = added.snapshot_id;
+            turn.record(|state| state.session.iter_mut().for_each(|it| it.0.capture_ids.push(id)));
+            let file = service.store.reader(id)?.summary().file.clone();
+            Ok(CaptureResult::new(added, file, id, session_id))
+        })
+    }
+
+    pub fn try_shader(
+        &self,
+        request: TrialRequest,
+        measure_for: Option<Duration>,
+    ) -> Result<String> {
+        let (turn, pictures) = (self.take_capturing_turn("try a shader")?, self.pictures.clone());
+        self.connection.service.start_job(JobKind::ShaderTrial, move |job| {
+            let TrialRequest { shader_id, source, .. } = request;
+            let staging = job.service.staging()?;
+            let path = staging.path().join(SOURCE_FILE);
+            fs::write(&path, source).context("cannot write the shader for the compiler")?;
+            let named = |text: &str| text.replace(&path.display().to_string(), SOURCE_FILE);
+            let options = Options {
+                measure_for: Some(measure_for.unwrap_or(TRIAL_TIME)),
+                replacements: vec![ShaderReplacement { shader_id, path: path.clone() }],
+                only_replacements: true,
+                ..Options::default()
+            };
+            let (recorded, _, shortfall) = record(&turn, job, options, staging.path())?;
+
+            let capture = CaptureReader::open(&recorded.path)?;
+            let mut result = trial::result(shader_id, &recorded.frame, &capture, &pictures);
+            if result.passes.iter().all(|pass| pass.saving.saving_ns.is_none()) {
+                let cause = shortfall.or(result.saving.reason).unwrap_or_default();
+                return Err(Error::Invalid(named(&cause)));
+            }
+            if let Some(shortfall) = shortfall.as_deref().map(named) {
+                // Some pass that uses the shader was not timed, so no sum is the whole gain.
+                result.saving = TrialSaving { reason: Some(shortfall), ..TrialSaving::default() };
+                result.saving_share = None;
+            }
+            Ok(result)
+        })
+    }
+
+    fn take_capturing_turn(&self, action: &str) -> Result<Turn> {
+        self.connection.take_turn(action, DeviceState::SessionActive, DeviceState::Capturing)
+    }
+}
+
+fn wait_for_frames(app: &App, job: &RunningJob) -> Result<()> {
+    let started = Instant::now();
+    loop {
+        job.stop_if_cancelled()?;
+        let status = app.status();
+        if let Some(fate) = status.fate {
+            return Err(anyhow!("{fate} before anything could be captured").into());
+        }
+        if status.frames_ended >= Some(SETTLING_FRAMES) {
+            return Ok(());
+        }
+        if started.elapsed() > WAIT_FOR_FRAMES {
+            if status.frames_ended.is_none() {
+                job.note("the app is running, but has not used Vulkan so far");
+            }
+            return Ok(());
+        }
+        thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// The next frame that the app draws, with the session's id and how the frame falls short.
+fn record(
+    turn: &Turn,
+    job: &RunningJob,
+    options: Options,
+    folder: &Path,
+) -> Result<(RecordedFrame, String, Option<String>)> {
+    job.set_phase("starting_capture", 5);
+    let session = turn.change(job, |state| state.session.clone())?;
+    let (session, app) = session.context("no app is running")?;
+    let options = Options {
+        trigger: Trigger::After(SURVEY_TIME),
+        timeout: Some(WAIT_FOR_CAPTURE),
+        cancel: Arc::clone(&job.cancel),
+        ..options
+    };
+    let mut recording = app.capture(&options, folder, &|activity| match activity {
+        Activity::WaitingForDevice | Activity::WaitingForFrame { .. } => {
+            job.set_phase("waiting_capture", 10);
+        }
+        Activity::Capturing { done, .. } => job.set_phase("measuring", 15 + (done * 70.0) as u8),
+        Activity::Watching => job.set_phase("waiting_data", 85),
+        Activity::Note(note) => job.note(note),
+    })?;
+    job.stop_if_cancelled()?;
+    Ok((recording.frames.remove(0), session.session_id, recording.shortfall))
+}
