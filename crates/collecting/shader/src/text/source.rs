@@ -1,7 +1,7 @@
 //! GLSL and HLSL: prepares one entry point so that SPIRV-Cross can print it.
 
 use drawscope_capture::Scalar;
-use rspirv::spirv::{Decoration, StorageClass};
+use rspirv::spirv::{BuiltIn, Decoration, StorageClass};
 
 use super::cross::{GLSL, HLSL, translate};
 use crate::ShaderCode;
@@ -40,7 +40,15 @@ pub fn hlsl(code: &ShaderCode) -> Result<String> {
             }
             result => result,
         }
+        .map_err(name_built_in)
     })
+}
+
+/// SPIRV-Cross gives only its number.
+fn name_built_in(cause: String) -> String {
+    let number = cause.split_once("Unsupported builtin in HLSL: ");
+    let number = number.and_then(|(_, rest)| rest.trim_end_matches('.').parse().ok());
+    number.and_then(BuiltIn::from_u32).map_or(cause, |it| format!("HLSL has no built-in {it:?}"))
 }
 
 fn print(

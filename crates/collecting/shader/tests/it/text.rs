@@ -89,3 +89,10 @@ fn a_name_that_is_a_keyword_in_vulkan_is_changed() {
     validate(&compile_with(Stage::Fragment, &[], &text));
     assert!(text.contains("uniform sampler2D sampler_;"), "{text}");
 }
+
+#[test]
+fn a_built_in_that_hlsl_lacks_is_named() {
+    let spirv = compile(Stage::Vertex, "void main() { gl_Position = vec4(gl_DrawID); }");
+    let error = hlsl(&code(Stage::Vertex, &spirv)).unwrap_err();
+    assert!(error.to_string().ends_with("HLSL has no built-in DrawIndex"), "{error}");
+}

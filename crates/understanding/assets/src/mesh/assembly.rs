@@ -12,6 +12,8 @@ pub(super) struct Assembly {
     pub primitive: Primitive,
     /// Vertex numbers, [`Primitive::corners`] for each primitive.
     pub corners: Vec<u32>,
+    /// Where each range's corners begin.
+    pub range_starts: Vec<usize>,
     /// The distinct vertices that are read, sorted.
     pub vertices: Vec<u32>,
     /// How many times a vertex is asked for.
@@ -78,8 +80,9 @@ pub(super) fn assemble(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Resul
         let cause = format!("a mesh of {total} indices is over the limit of {MAX_FETCHES}");
         return Err(AssetError::Invalid(cause));
     }
-    let (mut corners, mut vertices) = (Vec::new(), Vec::new());
+    let (mut corners, mut range_starts, mut vertices) = (Vec::new(), Vec::new(), Vec::new());
     for range in &mesh.ranges {
+        range_starts.push(corners.len());
         let fetched: Vec<Option<u32>> = match indices {
             Some(indices) => indices.vertices(range, mesh.primitive_restart).collect(),
             None => (range.first..range.first.saturating_add(range.count)).map(Some).collect(),
@@ -93,5 +96,5 @@ pub(super) fn assemble(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Resul
     let fetches = vertices.len() as u64;
     vertices.sort_unstable();
     vertices.dedup();
-    Ok(Assembly { primitive: pattern.primitive, corners, vertices, fetches })
+    Ok(Assembly { primitive: pattern.primitive, corners, range_starts, vertices, fetches })
 }

@@ -43,6 +43,8 @@ pub struct Geometry {
     pub uvs: Vec<[f32; 2]>,
     /// Positions in `positions`: [`Primitive::corners`] for each primitive.
     pub indices: Vec<u32>,
+    /// Where in `indices` each of the mesh's ranges begins.
+    pub range_starts: Vec<usize>,
     /// Primitives that were left out because a corner lies outside the captured data.
     pub dropped_primitives: u64,
 }
@@ -64,6 +66,7 @@ pub fn decode_mesh(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Result<Ge
         normals: Vec::new(),
         uvs: Vec::new(),
         indices: Vec::new(),
+        range_starts: Vec::new(),
         dropped_primitives: 0,
     };
     let mut kept = Vec::new();
@@ -75,8 +78,13 @@ pub fn decode_mesh(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Result<Ge
         geometry.normals.extend(columns.normal.as_ref().map(read).map(|[x, y, z, _]| [x, y, z]));
         geometry.uvs.extend(columns.uv.as_ref().map(read).map(|[u, v, ..]| [u, v]));
     }
-    for corners in assembly.corners.chunks(assembly.primitive.corners()) {
+    let (size, mut range_starts) =
+        (assembly.primitive.corners(), assembly.range_starts.iter().peekable());
+    for (number, corners) in assembly.corners.chunks(size).enumerate() {
         let start = geometry.indices.len();
+        while range_starts.next_if(|first| **first <= number * size).is_some() {
+            geometry.range_starts.push(start);
+        }
         let found = corners.iter().filter_map(|vertex| kept.binary_search(vertex).ok());
         geometry.indices.extend(found.map(|at| at as u32));
         if geometry.indices.len() - start < corners.len() {
@@ -84,6 +92,7 @@ pub fn decode_mesh(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Result<Ge
             geometry.dropped_primitives += 1;
         }
     }
+    geometry.range_starts.resize(mesh.ranges.len(), geometry.indices.len());
     Ok(geometry)
 }
 
@@ -92,7 +101,7 @@ pub fn mesh_statistics(mesh: &Mesh, blobs: &(impl BlobSource + ?Sized)) -> Resul
     if let Some(obj) = &mesh.obj {
         return Ok(obj_statistics(&blobs.blob(obj)?));
     }
-    let Assembly { primitive, corners, vertices, fetches } = assemble(mesh, blobs)?;
+    let Assembly { primitive, corners, vertices, fetches, .. } = assemble(mesh, blobs)?;
     let columns = Columns::choose(mesh, blobs, &vertices)?;
     let positions =
         vertices.iter().filter_map(|vertex| columns.read(columns.position.as_ref()?, *vertex));

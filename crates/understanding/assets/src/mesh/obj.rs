@@ -19,7 +19,15 @@ struct Obj<'a>(&'a Geometry);
 
 impl Display for Obj<'_> {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let Geometry { primitive, positions, normals, uvs, indices, dropped_primitives } = self.0;
+        let Geometry {
+            primitive,
+            positions,
+            normals,
+            uvs,
+            indices,
+            range_starts,
+            dropped_primitives,
+        } = self.0;
         // Readers refuse "NaN" and "inf".
         let finite = |value: f32| if value.is_finite() { value } else { 0.0 };
         if *dropped_primitives > 0 {
@@ -34,7 +42,14 @@ impl Display for Obj<'_> {
         for [u, v] in uvs.iter().map(|uv| uv.map(finite)) {
             writeln!(out, "vt {u} {}", 1.0 - v)?;
         }
-        for corners in indices.chunks(primitive.corners()) {
+        // The commands of a multi-draw call are separate objects that all lie at the origin.
+        let mut objects =
+            range_starts.iter().enumerate().filter(|_| range_starts.len() > 1).peekable();
+        for (number, corners) in indices.chunks(primitive.corners()).enumerate() {
+            let here = number * primitive.corners();
+            while let Some((command, _)) = objects.next_if(|(_, start)| **start <= here) {
+                writeln!(out, "o command_{command}")?;
+            }
             out.write_str(match primitive {
                 Primitive::Points => "p",
                 Primitive::Lines => "l",

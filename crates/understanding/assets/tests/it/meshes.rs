@@ -192,3 +192,12 @@ fn a_draw_without_attributes_has_counts_and_says_why_it_has_no_shape() {
         mesh_obj(&mesh, &Blobs::new()).unwrap_err().to_string().contains("no vertex attributes")
     );
 }
+
+#[test]
+fn each_command_of_a_multi_draw_is_an_object() {
+    let (mut mesh, blobs) = numbered("LINE_LIST", &[0, 50, 0, 1, 1, 2]);
+    mesh.ranges = vec![range(0, 4, 0), range(4, 2, 0), range(0, 0, 0)];
+    assert_eq!(decode_mesh(&mesh, &blobs).unwrap().range_starts, [0, 2, 4]);
+    let obj = String::from_utf8(mesh_obj(&mesh, &blobs).unwrap()).unwrap();
+    assert!(obj.ends_with("o command_0\nl 1 2\no command_1\nl 2 3\n"), "{obj}");
+}
