@@ -27,12 +27,12 @@ pub(crate) fn decide(
     for (rank, (draw, saving)) in ranked.iter().enumerate() {
         // Among many cheap draws some look significant by chance, so those need more evidence.
         let evidence = saving.ns / margin_of(saving);
-        // The costliest need less, and none if they took about as long alone; but no less if they
+        // The costliest need less, and little if they took about as long alone; but no less if they
         // took far shorter, since then noise is what made them look costly.
         let beyond_alone = screening.isolated_ns.get(*draw as usize).map(|ns| saving.ns / ns);
         let needed = match beyond_alone {
             _ if rank >= COSTLIEST => 2.0,
-            Some(0.5..2.0) => -1.0,
+            Some(0.5..2.0) => 0.3,
             Some(4.0..) => 2.0,
             _ if draws.len() == 1 && saving.ns > 0.0 => -1.0,
             _ => 1.0,
@@ -200,21 +200,30 @@ fn estimated(
     facts: &DrawFacts,
     among: usize,
 ) -> GpuTime {
-    let own_high = own.map(|own| own.ns + 2.0 * margin_of(own)).filter(|high| *high > 0.0);
-    let ns = (total.ns * share).min(own_high.unwrap_or(f64::INFINITY));
-    let interval = total.interval.map(|total| {
-        let reach = ESTIMATE_REACH * share.max(0.5 / among as f64);
-        let high_ns = (total.high_ns * reach.min(1.0)).min(own_high.unwrap_or(f64::INFINITY));
+    let guess = total.ns * share;
+    let mut ns = guess;
+    let mut interval = total.interval.map(|total| {
+        let high_ns = total.high_ns * (ESTIMATE_REACH * share.max(0.5 / among as f64)).min(1.0);
         Interval { low_ns: if facts.may_hide_others { -high_ns } else { 0.0 }, high_ns }
     });
+    if let Some(own) = own.filter(|own| own.interval.is_some()) {
+        // A guess is good to about its own size. A large one, as for a heavy draw that is mostly
+        // hidden, gives way to the draw's own ablation, even though that was not clear.
+        let (margin, doubt) = (margin_of(own), (margin_of(own) / 2.0).powi(2));
+        ns = (guess * doubt + own.ns.max(0.0) * guess.powi(2)) / (doubt + guess.powi(2));
+        interval = interval.map(|it| Interval {
+            low_ns: it.low_ns.max(own.ns - 2.0 * margin).min(ns),
+            high_ns: it.high_ns.min(own.ns + 2.0 * margin).max(ns),
+        });
+    }
     let why = if own.is_some() {
         "leaving it out was lost in the noise"
     } else {
         "it was not timed by itself"
     };
     let reason = match among {
-        1 => format!("{why}, so this is its time with no other draws"),
-        _ => format!("{why}, so this is its share of the time of {among} draws"),
+        1 => format!("{why}, so this rests on its time with no other draws"),
+        _ => format!("{why}, so this rests on its share of the time of {among} draws"),
     };
     let estimate = Estimate { ns, interval, samples: total.samples };
     GpuTime { reason: Some(reason), ..GpuTime::measured(estimate, Method::Estimated) }

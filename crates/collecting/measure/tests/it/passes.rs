@@ -111,6 +111,18 @@ fn an_occluder_stays_negative_and_isolation_is_not_trusted_beside_it() {
 }
 
 #[test]
+fn a_heavy_draw_that_is_mostly_hidden_is_not_taken_at_its_time_alone() {
+    for seed in 0..10 {
+        let mut gpu = Simulation::new(40, seed);
+        gpu.draws[1] =
+            SimulatedDraw { pixels: 10_000, ns_per_pixel: 300.0, hidden_by: Some(0), needs: None };
+        gpu.jitter = 0.04;
+        let time = &gpu.measure(10.0).draws[1];
+        assert!(time.ns().unwrap() < 1e6, "{time:?}, truly {}", gpu.truth(1));
+    }
+}
+
+#[test]
 fn intervals_cover_the_truth_about_as_often_as_they_claim() {
     let (mut ablation, mut others) = ([0.0; 2], [0.0; 2]);
     for seed in 0..120 {
