@@ -6,7 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::anyhow;
-use drawscope_capture::Boundary;
+use drawscope_capture::{Boundary, DrawKind};
 use drawscope_recorder::{Activity, Recorder};
 pub use drawscope_recorder::{DEFAULT_MAX_BYTES, Options, ShaderReplacement, Trigger};
 pub use drawscope_target::catch_interrupts;
@@ -44,6 +44,8 @@ pub struct RecordedSnapshot {
     #[serde(flatten)]
     pub added: Added,
     pub frame_number: Option<u64>,
+    /// How many of `draw_count` are dispatches or ray traces.
+    pub dispatch_count: usize,
     pub pass_count: usize,
     pub gpu_ns: Option<f64>,
     /// The copy that was asked for.
@@ -79,6 +81,11 @@ impl Service {
             snapshots.push(RecordedSnapshot {
                 added: self.add_staged(&recorded.path, frame, progress)?,
                 frame_number,
+                dispatch_count: frame
+                    .draws
+                    .iter()
+                    .filter(|draw| matches!(draw.kind, DrawKind::Dispatch | DrawKind::TraceRays))
+                    .count(),
                 pass_count: frame.passes.len(),
                 gpu_ns: frame.time.ns(),
                 file: file.map(|file| file.display().to_string()),

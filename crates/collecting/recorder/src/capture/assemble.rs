@@ -99,12 +99,11 @@ impl CapturedUnit {
                 self.replayed.reason.as_deref().unwrap_or("the layer could not time it"),
             ),
         };
-        // On a CPU, the survey shares the cores with the app and with whatever else ran then. If it
-        // differs, only the replays' time fits the draws' times.
-        let replayed = self.replayed.estimate.filter(|it| is_software && it.interval.is_some());
-        let fits =
-            |it: &Estimate| replayed.is_none_or(|replayed| (it.ns / replayed.ns - 1.0).abs() < 0.1);
-        self.pass.time = match surveyed.filter(fits) {
+        // On a CPU, the survey shares the cores with the app and with whatever else ran then, so
+        // only the replays' time fits the draws' times.
+        let prefers_replay =
+            is_software && self.replayed.estimate.is_some_and(|it| it.interval.is_some());
+        self.pass.time = match surveyed.filter(|_| !prefers_replay) {
             Some(surveyed) => GpuTime::measured(surveyed, Method::Survey),
             None if self.replayed.estimate.is_some() => self.replayed.clone(),
             None => stamped.clone(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use drawscope_capture::Boundary;
 
-use super::Recorder;
+use super::{Recorder, device};
 use crate::Trigger;
 use crate::link::INTERRUPTED;
 
@@ -23,16 +23,27 @@ pub(crate) enum End {
 impl Recorder {
     pub(super) fn program(&self) -> String {
         let program = Path::new(&self.command[0]);
-        program.file_name().unwrap_or(program.as_os_str()).display().to_string()
+        let started = || program.file_name().unwrap_or(program.as_os_str()).display().to_string();
+        self.program.clone().unwrap_or_else(started)
     }
 
     /// What became of the app, once a device's connection has closed.
     pub(super) fn fate(&mut self) -> String {
         // A crash closes the socket a moment before the process can be waited for.
-        match (self.target.exit(Duration::from_secs(2)), &self.fault) {
-            (_, Some(fault)) => fault.clone(),
-            (Some(exit), None) => format!("{} {exit}", self.program()),
-            (None, None) => format!("{} closed its Vulkan device", self.program()),
+        let exit = self.target.exit(Duration::from_secs(2));
+        let started = self.program();
+        let busiest = self.devices.values().max_by_key(|device| device.frames_ended());
+        let app =
+            busiest.and_then(|device| device::program(&device.hello)).filter(|app| *app != started);
+        match (&self.fault, exit, app) {
+            (Some(fault), ..) => fault.clone(),
+            (None, Some(exit), None) => format!("{started} {exit}"),
+            (None, Some(exit), Some(app)) => {
+                format!("{app} ended ({started}, which started it, {exit})")
+            }
+            (None, None, app) => {
+                format!("{} ended or closed its Vulkan device", app.unwrap_or(started))
+            }
         }
     }
 

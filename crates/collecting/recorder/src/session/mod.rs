@@ -24,6 +24,8 @@ use crate::{Options, Progress, RecordError, Recording};
 pub struct Recorder {
     target: Target,
     command: Vec<String>,
+    /// What the process that was started runs now, if it has said: a wrapper may become the app.
+    program: Option<String>,
     /// Only devices of processes with this name are recorded.
     process: Option<String>,
     boundary: Option<Boundary>,
@@ -47,6 +49,7 @@ impl Recorder {
         Ok(Self {
             target: Target::launch(launch)?,
             command: launch.command.iter().map(|word| word.display().to_string()).collect(),
+            program: None,
             process,
             boundary,
             devices: Devices::new(),
@@ -127,6 +130,9 @@ impl Recorder {
 
     fn greet(&mut self, id: ConnectionId, hello: Hello) -> bool {
         self.has_loaded_api = true;
+        if hello.process_id == self.target.process_id() {
+            self.program = device::program(&hello);
+        }
         if hello.version != VERSION {
             let version = hello.version;
             self.fault =

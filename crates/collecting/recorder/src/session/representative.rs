@@ -14,13 +14,14 @@ use super::plan::Step;
 use super::take::{Effort, Merit};
 
 const MOST_QUICK_TAKES: u32 = 3;
-const MOST_FULL_TAKES: u32 = 4;
+const MOST_FULL_TAKES: u32 = 6;
 /// An app that is never steady is captured after this many frames.
 const MOST_UNSTEADY_FRAMES: u32 = 60;
 /// How long nothing new must happen before the watch ends: when the GPU is busy or the app sits
 /// idle, and when the app is busy with something else, as it is while loading.
 const CALM: Duration = Duration::from_secs(3);
 const CALM_WHILE_BUSY: Duration = Duration::from_secs(8);
+const SLOW_FRAME_NS: f64 = 1e8;
 const LONGEST_WATCH: Duration = Duration::from_secs(120);
 
 pub(crate) struct Representative {
@@ -94,6 +95,17 @@ impl Representative {
         let is_hurried = last.wall_ns > 500_000_000
             || (last.boundary != Boundary::Present && self.full_takes == 0);
         let is_first = best.effort == Effort::Quick;
+        // The quick take had too few runs of so slow a frame, and the next may be the app's last.
+        let is_slow =
+            last.boundary != Boundary::Present && best.richness.gpu_ns > Some(SLOW_FRAME_NS);
+        if is_first
+            && is_slow
+            && best.device == id
+            && best.last_frame == last.number
+            && self.full_takes == 0
+        {
+            return Step::Capture(Effort::Full);
+        }
         match next_if_steady(&frames, if is_hurried { 1 } else { 5 }) {
             Some(next) if is_first || is_richer(next) => Step::Capture(Effort::Full),
             None if is_first && self.unsteady_frames > MOST_UNSTEADY_FRAMES => {
@@ -123,6 +135,9 @@ impl Representative {
             true
         } else if new.richness.work == 0 || (old.is_whole && !new.is_whole) {
             false
+        } else if new.device == old.device && new.first_frame == old.last_frame + 1 {
+            // No frame between them showed that it is steady.
+            !old.richness.is_clearly_above(new.richness)
         } else if new.device == old.device
             && (new.effort > old.effort || new.boundary != old.boundary)
         {

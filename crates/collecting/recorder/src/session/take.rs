@@ -39,6 +39,7 @@ pub(crate) struct Merit {
     pub device: ConnectionId,
     pub effort: Effort,
     pub first_frame: u64,
+    pub last_frame: u64,
     pub boundary: Option<Boundary>,
     pub richness: Richness,
     /// Its first frame is whole.
@@ -58,6 +59,7 @@ impl Take {
             device: self.device,
             effort: self.effort,
             first_frame: first.number(),
+            last_frame: self.frames.last()?.number(),
             boundary: first.boundary(),
             richness: Richness { work, gpu_ns },
             is_whole: first.boundary().is_some(),

@@ -49,6 +49,19 @@ fn an_app_with_one_frame_gives_that_frame_with_one_sample_and_no_interval() {
 }
 
 #[test]
+fn the_second_of_two_slow_frames_is_taken_unless_it_does_far_less() {
+    for (second, kept) in [(2000, (2, 2000)), (3, (1, 2000))] {
+        let outcome = record(Options::default(), None, |app| {
+            let mut device = app.device("model")?;
+            device.end_frames_with(Boundary::Wait);
+            device.frames(1, 2000)?;
+            device.frames(1, second)
+        });
+        assert_eq!(outcome.unwrap().captured(), [kept]);
+    }
+}
+
+#[test]
 fn the_device_that_does_the_work_is_chosen_unless_a_process_is_named() {
     let script = |app: &crate::app::App| {
         let _idle = app.device("probe");

@@ -8,12 +8,14 @@ use drawscope_recorder::{Options, Trigger};
 
 use crate::app::{record, with};
 
+const FATE: &str = "game ended (sh, which started it, exited with status 7)";
+
 #[test]
 fn an_app_that_ends_early_is_told_apart_by_how_far_it_came() {
     let error = record(with(Trigger::Frame(9)), None, |app| app.device("game")?.frames(4, 1));
     assert_eq!(
         error.err().unwrap(),
-        "sh exited with status 7: the app never reached frame 9; its last was frame 4."
+        format!("{FATE}: the app never reached frame 9; its last was frame 4.")
     );
     let error = record(Options::default(), None, |app| app.device("game").map(drop));
     assert!(error.err().unwrap().contains("created a Vulkan device but finished no frame"));
@@ -24,17 +26,12 @@ fn too_few_frames_are_kept_and_counted() {
     let options = Options { frames: 5, ..with(Trigger::Frame(3)) };
     let outcome = record(options, None, |app| app.device("game")?.frames(4, 1)).unwrap();
     assert_eq!(outcome.captured(), [(3, 1), (4, 1)]);
-    assert_eq!(
-        outcome.shortfall.unwrap(),
-        "only 2 of 5 frames were captured: sh exited with status 7"
-    );
+    assert_eq!(outcome.shortfall.unwrap(), format!("only 2 of 5 frames were captured: {FATE}"));
 }
 
 #[test]
 fn a_frame_that_is_cut_off_is_kept_as_partial_with_the_cause() {
-    for (last_word, cause) in
-        [(None, "sh exited with status 7"), (Some("the device was lost"), "the device was lost")]
-    {
+    for (last_word, cause) in [(None, FATE), (Some("the device was lost"), "the device was lost")] {
         let outcome = record(with(Trigger::Frame(3)), None, |app| {
             let mut device = app.device("game")?;
             device.frames(2, 6)?;

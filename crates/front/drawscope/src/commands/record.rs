@@ -147,7 +147,13 @@ fn describe(snapshot: &RecordedSnapshot) -> String {
     let mut text = format!("Recorded {kind} {}: {}", added.snapshot_id, clean(&added.name));
     text.extend(snapshot.frame_number.map(|number| format!(", frame {number}")));
     let passes = counted(snapshot.pass_count, "pass", "passes");
-    text += &format!(", {} in {passes}", counted(added.draw_count, "draw", "draws"));
+    let draws = counted(added.draw_count - snapshot.dispatch_count, "draw", "draws");
+    let dispatches = counted(snapshot.dispatch_count, "dispatch", "dispatches");
+    text += &match snapshot.dispatch_count {
+        0 => format!(", {draws} in {passes}"),
+        all if all == added.draw_count => format!(", {dispatches} in {passes}"),
+        _ => format!(", {draws} and {dispatches} in {passes}"),
+    };
     text.extend(snapshot.gpu_ns.map(|ns| format!(", {}", duration(ns))));
     text.extend(snapshot.file.as_ref().map(|file| format!("\n  written to {}", clean(file))));
     text + "\n"

@@ -146,7 +146,8 @@ impl<'a> Run<'a> {
 
     /// Gives an event to the device's take, and returns it if it is not the take's business.
     fn capture(&mut self, id: ConnectionId, event: Event) -> Result<Option<Event>, CaptureError> {
-        let (Some(take), Some(device)) = (self.takes.get_mut(&id), self.recorder.devices.get(&id))
+        let (Some(take), Some(device)) =
+            (self.takes.get_mut(&id), self.recorder.devices.get_mut(&id))
         else {
             return Ok(Some(event));
         };
@@ -156,7 +157,11 @@ impl<'a> Run<'a> {
             Event::Ran | Event::Presenting { .. } => true,
             Event::Objects(_) | Event::Note(_) => false,
             // Surveyed frames have all been timed before the first unit.
-            Event::Timed { .. } if has_begun => false,
+            Event::Timed { frame, times } if has_begun => {
+                // They are no survey, but they tell the next capture where the time is.
+                device.survey.add_times(*frame, times.clone());
+                false
+            }
             _ => return Ok(Some(event)),
         };
         if take.frames.is_empty() && !has_begun {
