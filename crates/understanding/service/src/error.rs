@@ -41,7 +41,8 @@ impl Error {
 impl From<StoreError> for Error {
     fn from(error: StoreError) -> Self {
         match error {
-            StoreError::Gone(_) => Self::NotFound(error.to_string()),
+            StoreError::Taken(cause) => Self::Conflict(cause),
+            StoreError::Gone(_) | StoreError::Missing(_) => Self::NotFound(error.to_string()),
             StoreError::Query(cause) => Self::Invalid(cause),
             _ => Self::Failed(error.into()),
         }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::ingest::{Entry, Filing};
 use crate::table::Writer;
 use crate::{Analyzed, Corrections, Result, SnapshotId, Store, StoreError};
-use crate::{find, folder, ingest, reanalyze, schema};
+use crate::{find, folder, ingest, reanalyze, schema, user_data};
 
 pub struct NewCapture<'a> {
     /// On the project's disk, and already flushed to it. It is moved, not copied.
@@ -52,14 +52,19 @@ impl Store {
             };
             let writer = Writer { connection, snapshot_id };
             if change == Change::Replaced {
-                remove(writer, &["label_corrections"])?;
+                remove(writer, user_data::SNAPSHOT_TABLES)?;
+            } else if id_in_name(file) != Some(snapshot_id) {
+                // A rebuild may have restored rows for a capture file that is no longer there.
+                user_data::SNAPSHOT_TABLES.iter().try_for_each(|table| writer.clear(table))?;
             }
-            let filing = match filing {
-                Some(filing) if frame.source.project.is_none() => filing,
-                _ => Filing::of(connection, &frame.source)?,
+            let earlier = filing.filter(|_| frame.source.project.is_none());
+            let filing = match user_data::preferred_filing(connection, snapshot_id)?.or(earlier) {
+                Some(filing) => filing,
+                None => Filing::of(connection, &frame.source)?,
             };
             let file_name = &folder::capture_name(snapshot_id, content_hash);
             ingest::frame(writer, frame, &Entry { content_hash, file_name, filing })?;
+            user_data::apply_name(connection, snapshot_id)?;
             reanalyze::analyze_into(writer, frame, analyze)?;
             connection.execute("DELETE FROM discarded_files WHERE file_name = ?1", [file_name])?;
             // Last: a kill from here to the commit leaves a file that the next start indexes.
@@ -76,7 +81,9 @@ impl Store {
             remove(Writer { connection, snapshot_id }, &[])?;
             ingest::recount_archives(connection)
         })?;
-        self.remove_discarded_files()
+        self.remove_discarded_files()?;
+        // Only now, since deleting is what makes room on a full disk.
+        self.write(|connection| user_data::save(connection, &self.folder))
     }
 }
 
@@ -100,8 +107,11 @@ fn earlier_import(
 fn unused_id(connection: &Connection, file: &Path) -> Result<SnapshotId> {
     let select = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'snapshots'";
     let next: SnapshotId = connection.query_row(select, [], |row| row.get(0))?;
-    let named = file.file_name().and_then(|name| folder::id_in_capture_name(name.to_str()?));
-    Ok(named.map_or(next, |named| named.max(next)))
+    Ok(id_in_name(file).map_or(next, |named| named.max(next)))
+}
+
+fn id_in_name(file: &Path) -> Option<SnapshotId> {
+    folder::id_in_capture_name(file.file_name()?.to_str()?)
 }
 
 /// Deletes a snapshot's rows but those in `kept_tables`, and marks its file for removal.

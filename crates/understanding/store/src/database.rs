@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags};
 
-use crate::{Folder, Result, schema};
+use crate::{Folder, Result, schema, user_data};
 
 /// How long a writer waits for its turn. The largest imports hold the lock for seconds.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(120);
@@ -15,7 +15,7 @@ pub fn open(folder: &Folder) -> Result<Connection> {
     if !folder.is_writable() {
         let mut connection = open_to_read(folder)?;
         if !schema::is_current(&connection, &path)? {
-            schema::migrate(&mut connection)?;
+            schema::migrate(&mut connection, |_| Ok(()))?;
         }
         return Ok(connection);
     }
@@ -24,7 +24,7 @@ pub fn open(folder: &Folder) -> Result<Connection> {
     if !schema::is_current(&connection, &path)? {
         // Two switches to WAL at once fail instead of waiting for each other.
         let _lock = folder.lock_for_upkeep()?;
-        schema::migrate(&mut connection)?;
+        schema::migrate(&mut connection, |new| user_data::restore(new, folder))?;
     }
     connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")?;
     Ok(connection)

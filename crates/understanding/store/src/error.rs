@@ -24,7 +24,13 @@ pub enum StoreError {
     TooNew { path: PathBuf, version: usize },
     #[error("snapshot {0} was deleted or replaced meanwhile")]
     Gone(SnapshotId),
-    /// A user's SQL is wrong, is not allowed, or went past a limit.
+    /// There is no project, version, question or dashboard with that id.
+    #[error("{0}")]
+    Missing(String),
+    /// A name that must be unique is in use.
+    #[error("{0}")]
+    Taken(String),
+    /// A user's SQL or change is wrong, is not allowed, or went past a limit.
     #[error("{0}")]
     Query(String),
 }
@@ -46,7 +52,7 @@ fn explain(error: &rusqlite::Error) -> String {
     match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => format!(
             "the project's {name} is damaged ({error}). Move it away and it is rebuilt from the \
-             capture files, without your label corrections"
+             capture files and user-data.json"
         ),
         Some(ErrorCode::DatabaseBusy) => {
             format!("another program has been writing to the project's {name} for too long")

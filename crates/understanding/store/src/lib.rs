@@ -1,6 +1,6 @@
 //! The project folder: capture files, and one SQLite database that indexes them.
 //!
-//! The capture files are the truth, and all but the user's corrections can be rebuilt from them.
+//! The capture files are the truth, and the index can be rebuilt from them and `user-data.json`.
 //! Several processes may have one project open, and any may be killed at any moment: every change
 //! is one transaction, and the files move in an order that the next start can finish.
 
@@ -17,6 +17,7 @@ mod read;
 mod reanalyze;
 mod schema;
 mod table;
+mod user_data;
 
 use std::path::Path;
 
@@ -29,6 +30,9 @@ pub use query::{QueryLimits, Rows};
 pub use read::*;
 pub use reanalyze::{Analyzed, Correction, Corrections};
 use rusqlite::{Connection, TransactionBehavior};
+pub use user_data::{
+    Dashboard, Preferences, Project, ProjectFields, Question, Version, VersionFields,
+};
 
 pub type SnapshotId = i64;
 

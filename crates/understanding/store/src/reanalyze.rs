@@ -8,7 +8,7 @@ use rusqlite::{Connection, params};
 
 use crate::read::json_column;
 use crate::table::{Writer, insert, json};
-use crate::{FailedStage, Result, SnapshotId, Store, StoreError, find, ingest, now};
+use crate::{FailedStage, Result, SnapshotId, Store, StoreError, find, ingest, now, user_data};
 
 /// The user's labels by `api_id`.
 pub type Corrections = HashMap<u64, Label>;
@@ -47,6 +47,7 @@ impl Store {
             let writer = Writer { connection, snapshot_id };
             if let Some(correction) = correction {
                 correct(writer, correction)?;
+                user_data::save(connection, &self.folder)?;
             }
             analyze_into(writer, frame, analyze)
         })

@@ -11,7 +11,7 @@ use crate::table::{Writer, insert, json, time_columns};
 use crate::{Result, now};
 
 /// A random (version 4) UUID.
-const NEW_UUID: &str = "printf('%08x-%04x-4%03x-%04x-%012x', random() & 0xffffffff,
+pub const NEW_UUID: &str = "printf('%08x-%04x-4%03x-%04x-%012x', random() & 0xffffffff,
     random() & 0xffff, random() & 0xfff, 0x8000 | (random() & 0x3fff), random() & 0xffffffffffff)";
 
 /// What the project knows of a snapshot beyond its frame.

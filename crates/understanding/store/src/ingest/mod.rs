@@ -8,7 +8,7 @@ mod work;
 
 pub use analysis::analysis;
 use drawscope_capture::Frame;
-pub use filing::{Entry, Filing, recount_archives};
+pub use filing::{Entry, Filing, NEW_UUID, recount_archives};
 
 use crate::Result;
 use crate::naming::Names;

@@ -42,7 +42,7 @@ impl SnapshotSummary {
         })
     }
 
-    fn share(&self, gpu_ns: Option<f64>, clocks: Option<Count>) -> Option<f64> {
+    pub(super) fn share(&self, gpu_ns: Option<f64>, clocks: Option<Count>) -> Option<f64> {
         let cost = match self.cost_unit? {
             CostUnit::Ns => gpu_ns?,
             CostUnit::Clocks => clocks?.0,

@@ -1,13 +1,19 @@
 //! Reads typed rows. Their fields are named as the columns are, and their JSON is a promise.
 
+mod calls;
 mod columns;
+mod entries;
 mod rows;
+mod table;
 
+pub use calls::*;
 pub(crate) use columns::json_column;
 use columns::read_label;
 use drawscope_capture::Label;
+pub use entries::SnapshotDetails;
 pub use rows::*;
 use rusqlite::{Connection, Params, Row, params};
+pub use table::{DrawColumns, MetricColumn, TextColumn, WORK_COUNTS};
 
 use crate::ingest::{Entry, Filing};
 use crate::table::Writer;
@@ -58,7 +64,7 @@ impl Reader {
     pub fn outside_project(capture: NewCapture, analyzed: &Analyzed) -> Result<Self> {
         let NewCapture { file, content_hash, frame } = capture;
         let mut connection = Connection::open_in_memory()?;
-        schema::migrate(&mut connection)?;
+        schema::migrate(&mut connection, |_| Ok(()))?;
         connection.execute_batch("BEGIN")?;
         let writer = Writer { connection: &connection, snapshot_id: 1 };
         let filing = Filing::of(&connection, &frame.source)?;
@@ -82,6 +88,12 @@ impl Reader {
 
     pub fn costliest_passes(&self, count: usize) -> Result<Vec<PassRow>> {
         self.costliest("passes", "pass_id", count, PassRow::read)
+    }
+
+    /// In execution order.
+    pub fn passes(&self) -> Result<Vec<PassRow>> {
+        let sql = "SELECT * FROM passes WHERE snapshot_id = ?1 ORDER BY pass_id";
+        select(&self.connection, sql, [self.snapshot_id], |row| PassRow::read(row, &self.summary))
     }
 
     pub fn draw(&self, api_id: u64) -> Result<Option<DrawRow>> {
@@ -156,7 +168,7 @@ impl Reader {
     }
 }
 
-fn select<T>(
+pub(crate) fn select<T>(
     connection: &Connection,
     sql: &str,
     values: impl Params,

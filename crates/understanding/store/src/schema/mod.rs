@@ -7,13 +7,16 @@ use rusqlite::{Connection, TransactionBehavior};
 use crate::{Result, StoreError};
 
 /// Step N takes a database from `user_version` N to N + 1. A released step is never edited.
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("v1_project.sql"),
-    include_str!("v1_frame.sql"),
-    include_str!("v1_resources.sql"),
-    include_str!("v1_counters.sql"),
-    include_str!("v1_analysis.sql"),
-)];
+const MIGRATIONS: &[&str] = &[
+    concat!(
+        include_str!("v1_project.sql"),
+        include_str!("v1_frame.sql"),
+        include_str!("v1_resources.sql"),
+        include_str!("v1_counters.sql"),
+        include_str!("v1_analysis.sql"),
+    ),
+    include_str!("v2_server.sql"),
+];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
 
@@ -27,17 +30,29 @@ pub fn is_current(connection: &Connection, path: &Path) -> Result<bool> {
     }
 }
 
-pub fn migrate(connection: &mut Connection) -> Result<()> {
+/// `fill` runs, in the same transaction, only on a database that is new.
+pub fn migrate(
+    connection: &mut Connection,
+    fill: impl FnOnce(&Connection) -> Result<()>,
+) -> Result<()> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    apply(connection, MIGRATIONS)
+    apply(connection, MIGRATIONS, fill)
 }
 
 /// Takes all the missing steps or none.
-fn apply(connection: &mut Connection, migrations: &[&str]) -> Result<()> {
+fn apply(
+    connection: &mut Connection,
+    migrations: &[&str],
+    fill: impl FnOnce(&Connection) -> Result<()>,
+) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for (step, sql) in migrations.iter().enumerate().skip(version(&transaction)?) {
+    let steps_done = version(&transaction)?;
+    for (step, sql) in migrations.iter().enumerate().skip(steps_done) {
         transaction.execute_batch(sql)?;
         transaction.pragma_update(None, "user_version", step + 1)?;
+    }
+    if steps_done == 0 {
+        fill(&transaction)?;
     }
     Ok(transaction.commit()?)
 }
@@ -65,8 +80,8 @@ mod tests {
     #[test]
     fn only_the_missing_steps_run() {
         let mut connection = Connection::open_in_memory().unwrap();
-        apply(&mut connection, &[FIRST]).unwrap();
-        apply(&mut connection, &[FIRST, SECOND]).unwrap();
+        apply(&mut connection, &[FIRST], |_| Ok(())).unwrap();
+        apply(&mut connection, &[FIRST, SECOND], |_| Ok(())).unwrap();
         let row = connection.query_row("SELECT count(*), x, y FROM a", [], |row| row.try_into());
         assert_eq!(row, Ok((1, 7, 8)));
         assert_eq!(version(&connection).unwrap(), 2);
@@ -75,8 +90,8 @@ mod tests {
     #[test]
     fn a_failed_step_undoes_those_before_it() {
         let mut connection = Connection::open_in_memory().unwrap();
-        apply(&mut connection, &[FIRST]).unwrap();
-        apply(&mut connection, &[FIRST, SECOND, "nonsense"]).unwrap_err();
+        apply(&mut connection, &[FIRST], |_| Ok(())).unwrap();
+        apply(&mut connection, &[FIRST, SECOND, "nonsense"], |_| Ok(())).unwrap_err();
         assert_eq!(version(&connection).unwrap(), 1);
         assert!(connection.prepare("SELECT y FROM a").is_err());
     }

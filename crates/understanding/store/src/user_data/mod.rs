@@ -1,0 +1,59 @@
+//! What users make, which no capture file holds.
+
+mod backup;
+mod preferences;
+mod projects;
+mod questions;
+
+pub(crate) use backup::{restore, save};
+pub use preferences::Preferences;
+pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, preferred_filing};
+pub use projects::{Project, ProjectFields, Version, VersionFields};
+pub use questions::{Dashboard, Question};
+use rusqlite::{Connection, Params, Row};
+
+use crate::ingest::NEW_UUID;
+use crate::read::select;
+use crate::{Result, Store, StoreError, database};
+
+impl Store {
+    /// As `write`, and keeps the copy beside the database up to date.
+    fn write_user_data<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.write(|connection| {
+            let result = change(connection)?;
+            save(connection, &self.folder)?;
+            Ok(result)
+        })
+    }
+
+    /// A connection of its own, which does not wait for this process's writers.
+    pub(crate) fn to_read(&self) -> Result<Connection> {
+        database::open_to_read(&self.folder)
+    }
+}
+
+/// A row of `{KIND}s`, which has a text `id`.
+trait Record: Sized {
+    const KIND: &str;
+
+    fn read(row: &Row) -> rusqlite::Result<Self>;
+
+    fn all(connection: &Connection, clause: &str, values: impl Params) -> Result<Vec<Self>> {
+        select(connection, &format!("SELECT * FROM {}s {clause}", Self::KIND), values, Self::read)
+    }
+
+    fn get(connection: &Connection, id: &str) -> Result<Self> {
+        let missing = || StoreError::Missing(format!("no {} has the id \"{id}\"", Self::KIND));
+        Self::all(connection, "WHERE id = ?1", [id])?.pop().ok_or_else(missing)
+    }
+
+    fn delete(connection: &Connection, id: &str) -> Result<()> {
+        Self::get(connection, id)?;
+        connection.execute(&format!("DELETE FROM {}s WHERE id = ?1", Self::KIND), [id])?;
+        Ok(())
+    }
+}
+
+fn new_id(connection: &Connection) -> Result<String> {
+    Ok(connection.query_row(&format!("SELECT {NEW_UUID}"), [], |row| row.get(0))?)
+}
