@@ -1,5 +1,6 @@
 //! Live capture on this machine, with our own layer.
 
+use std::cell::Cell;
 use std::fs;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use super::app::App;
 use super::messages::*;
 use super::state::{Connection, Turn};
 use super::trial::{self, Pictures};
-use super::{Programs, Trust};
+use super::{Programs, Trust, filing};
 use crate::jobs::{JobKind, RunningJob};
 use crate::{Error, Result, Service};
 
@@ -127,7 +128,8 @@ impl Local {
         let turn = self.take_capturing_turn("capture")?;
         self.connection.service.start_job(JobKind::Capture, move |job| {
             let (service, staging) = (&job.service, job.service.staging()?);
-            let options = Options { measure_for, name: request.label, ..Options::default() };
+            let options =
+                Options { measure_for, name: request.label.clone(), ..Options::default() };
             let (recorded, session_id, _) = record(&turn, job, options, staging.path())?;
 
             job.set_phase("importing", 90);
@@ -135,7 +137,7 @@ impl Local {
             let id = added.snapshot_id;
             turn.record(|state| state.session.iter_mut().for_each(|it| it.0.capture_ids.push(id)));
             let file = service.store.reader(id)?.summary().file.clone();
-            Ok(CaptureResult::new(added, file, id, session_id))
+            Ok(filing::apply(service, request, CaptureResult::new(added, file, id, session_id)))
         })
     }
 
@@ -216,12 +218,18 @@ fn record(
         cancel: Arc::clone(&job.cancel),
         ..options
     };
+    // The recorder's guess can fall, as when a pass ends early.
+    let highest = Cell::new(0);
+    let show = |phase, percent: u8| {
+        highest.set(highest.get().max(percent));
+        job.set_phase(phase, highest.get());
+    };
     let mut recording = app.capture(&options, folder, &|activity| match activity {
         Activity::WaitingForDevice | Activity::WaitingForFrame { .. } => {
-            job.set_phase("waiting_capture", 10);
+            show("waiting_capture", 10)
         }
-        Activity::Capturing { done, .. } => job.set_phase("measuring", 15 + (done * 70.0) as u8),
-        Activity::Watching => job.set_phase("waiting_data", 85),
+        Activity::Capturing { done, .. } => show("measuring", 15 + (done * 70.0) as u8),
+        Activity::Watching => show("waiting_data", 85),
         Activity::Note(note) => job.note(note),
     })?;
     job.stop_if_cancelled()?;

@@ -6,6 +6,7 @@
 
 mod analysis;
 mod app;
+mod filing;
 mod local;
 mod messages;
 mod programs;
@@ -125,6 +126,7 @@ impl Live {
     /// The job gives a [`CaptureResult`].
     pub fn capture(&self, mut request: CaptureRequest) -> Result<String> {
         let measure_for = seconds(request.measure_for)?.or(self.measure_for);
+        filing::check(&self.service, &request)?;
         request.label = request.label.filter(|label| !label.trim().is_empty());
         match &self.backend {
             Backend::Local(local) => local.capture(request, measure_for),

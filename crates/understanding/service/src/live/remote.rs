@@ -12,6 +12,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::filing;
 use super::messages::*;
 use super::sdpcli::{RemoteJob, Sdpcli};
 use crate::events::Event;
@@ -84,7 +85,7 @@ impl Remote {
                 .context("SDPCLI's capture completed, but its result names no archive")?;
             archives.lock().insert(archived.sdp_path.clone());
             job.set_phase("importing", 96);
-            import(archived, job)
+            Ok(filing::apply(&job.service, request, import(archived, job)?))
         })
     }
 
