@@ -6,7 +6,7 @@ use drawscope_capture::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::cost::{Costs, frame_ns};
+use crate::cost::{CostUnit, Costs, frame_ns};
 
 pub struct FrameView<'a> {
     pub frame: &'a Frame,
@@ -61,6 +61,15 @@ impl<'a> FrameView<'a> {
 
     pub fn share_of_ns(&self, ns: f64) -> Option<f64> {
         Some((ns / self.frame_ns?).min(1.0))
+    }
+
+    /// Draws are timed in replays and the frame before them. If the machine grew busier in
+    /// between, draws can seem to take more of the frame than their whole pass does.
+    pub fn within_pass(&self, pass_id: Option<u32>, share: f64) -> f64 {
+        let pass = pass_id.filter(|_| self.costs.unit == Some(CostUnit::Ns));
+        let ns =
+            pass.and_then(|id| self.frame.passes[id as usize].time.ns()).filter(|ns| *ns > 0.0);
+        ns.and_then(|ns| self.share_of_ns(ns)).map_or(share, |most| share.min(most))
     }
 
     pub fn pass(&self, draw: &Draw) -> Option<&'a Pass> {
@@ -152,6 +161,13 @@ impl<'a> FrameView<'a> {
 
 pub fn rasterizes(draw: &Draw) -> bool {
     matches!(draw.kind, DrawKind::Draw | DrawKind::MeshTasks)
+}
+
+/// Some libraries leave blending on for everything, with factors that simply replace.
+pub fn blends(state: &RenderState) -> bool {
+    let written = state.color_targets.iter().filter(|target| target.write_mask != 0);
+    let mut equations = written.flat_map(|target| &target.blend).map(|blend| &blend.color);
+    equations.any(|color| color.destination != "ZERO" || color.source.contains("DST"))
 }
 
 pub fn is_color(attachment: &Attachment) -> bool {

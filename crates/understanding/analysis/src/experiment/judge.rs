@@ -66,8 +66,14 @@ impl Judge<'_> {
 
     fn finding(&self, case: &Case<'_>, rule: Rule, saving: Estimate) -> Candidate {
         let view = self.context.view;
-        Candidate::of_draws(view, rule, Evidence::Experiment, &case.draws)
-            .saving(view, Some(saving))
+        let finding = Candidate::of_draws(view, rule, Evidence::Experiment, &case.draws);
+        // The draws' own times were measured earlier, and noise can put them below the saving.
+        let whole = case.split.total.filter(|total| total.ns >= saving.ns);
+        let share = whole.and_then(|total| {
+            view.share_of_ns(total.ns).map(|it| view.within_pass(finding.pass_id, it))
+        });
+        Candidate { facts: Vec::new(), ..finding.saving(view, Some(saving)) }
+            .with(share.map(|share| Fact::CostShare { share }))
     }
 
     fn shader(&self, case: &Case<'_>) -> Option<Candidate> {
@@ -87,8 +93,9 @@ impl Judge<'_> {
             over_fill
                 .filter(|it| *it >= limits.shader_fill_ratio)
                 .map(|ratio| Fact::FillCost { ratio }),
-            code.filter(|code| f64::from(code.instructions) >= limits.shader_instructions)
-                .map(|code| Fact::Instructions { count: code.instructions }),
+            code.map(|code| code.alu.saturating_add(code.texture_samples))
+                .filter(|count| f64::from(*count) >= limits.shader_instructions)
+                .map(|count| Fact::Instructions { count }),
         ];
         signs.iter().flatten().next()?;
         let finding = self.finding(case, Rule::CostlyShader, shading);

@@ -36,7 +36,7 @@ impl Candidate {
         let mut passes = draws.iter().map(|&index| view.draw(index).pass_id);
         let pass_id =
             passes.next().flatten().filter(|&first| passes.all(|pass| pass == Some(first)));
-        let share = view.costs.share(draws);
+        let share = view.costs.share(draws).map(|share| view.within_pass(pass_id, share));
         Self {
             evidence,
             draws: draws.to_vec(),
@@ -69,6 +69,7 @@ impl Candidate {
 
     pub fn saving(self, view: &FrameView<'_>, saving: Option<Estimate>) -> Self {
         let saving_share = saving.and_then(|saving| view.share_of_ns(saving.ns));
+        let saving_share = saving_share.map(|share| view.within_pass(self.pass_id, share));
         Self { saving, saving_share, ..self }
     }
 }

@@ -40,6 +40,7 @@ pub enum Fact {
     FillCost {
         ratio: f64,
     },
+    /// Arithmetic and texture instructions.
     Instructions {
         count: u32,
     },
@@ -109,6 +110,7 @@ pub enum Fact {
     LoadsCleared,
     /// Nothing in this frame uses the result, though a later frame might.
     NeverRead,
+    NeverTested,
     SameAttachments {
         first_pass: u32,
         passes: u32,
@@ -131,6 +133,10 @@ pub enum Fact {
     },
     Discards,
     WritesDepth,
+    /// Cheaper findings of the same rule that are not listed.
+    MoreLikeIt {
+        count: u32,
+    },
     SmallDraws {
         draws: u32,
         vertices_each: f64,

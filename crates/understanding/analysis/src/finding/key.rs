@@ -3,11 +3,11 @@
 //! Ids and positions shift from frame to frame, so a key is made of what does not: debug labels,
 //! object names and formats, and, where the app names nothing, its shaders' code.
 
-use drawscope_capture::{Draw, Pass, RenderState};
+use drawscope_capture::{Draw, Pass};
 use rustc_hash::FxHashMap;
 
 use super::{Candidate, Evidence, Rule};
-use crate::view::FrameView;
+use crate::view::{FrameView, blends};
 
 const HASH_DIGITS: usize = 12;
 
@@ -68,7 +68,7 @@ fn describe_draws(view: &FrameView<'_>, draws: &[usize], parts: &mut Vec<String>
         None => parts.extend(code_hashes(view, draw)),
     }
     // A mesh keeps its size, but particles and UI, which blend, are rebuilt in every frame.
-    let is_rebuilt = view.state(draw).is_some_and(RenderState::blends);
+    let is_rebuilt = view.state(draw).is_some_and(blends);
     if draws.len() == 1 && !has_own_marker && !is_rebuilt {
         parts.push(format!("{:?}", view.elements(draw)));
     }

@@ -21,17 +21,39 @@ pub fn rank(context: Context<'_>, labels: &[Label], candidates: Vec<Candidate>) 
         candidates.iter().filter(|it| matches!(it.rule.cause(), Cause::Texture | Cause::Geometry));
     let advised: FxHashSet<usize> = advised.flat_map(|it| it.draws.iter().copied()).collect();
     candidates.retain(|it| it.rule != Rule::UnexplainedCost || !advised.contains(&it.draws[0]));
-    let mut counts: FxHashMap<Rule, f64> = FxHashMap::default();
-    candidates.retain(|candidate| {
-        candidate.evidence != Evidence::Heuristic || {
-            let count = counts.entry(candidate.rule).or_default();
-            *count += 1.0;
-            *count <= context.limits.advice.most_per_rule
-        }
-    });
+    // Before the cut, so that a key does not depend on which look-alikes survive it.
     let keys = key::assign(view, &candidates);
-    let ranked = candidates.into_iter().zip(keys).zip(1..);
+    let kept =
+        cut_repeated_advice(candidates.into_iter().zip(keys), context.limits.advice.most_per_rule);
+    let ranked = kept.into_iter().zip(1..);
     ranked.map(|((candidate, key), rank)| finish(view, labels, candidate, key, rank)).collect()
+}
+
+/// Keeps the first few of each rule of advice. The last of them says how many more there are.
+fn cut_repeated_advice(
+    ranked: impl Iterator<Item = (Candidate, String)>,
+    most: f64,
+) -> Vec<(Candidate, String)> {
+    let mut kept = Vec::new();
+    let mut tallies: FxHashMap<Rule, (u32, Option<usize>)> = FxHashMap::default();
+    for (candidate, key) in ranked {
+        if candidate.evidence == Evidence::Heuristic {
+            let (count, last_kept) = tallies.entry(candidate.rule).or_default();
+            *count += 1;
+            if f64::from(*count) > most {
+                continue;
+            }
+            *last_kept = Some(kept.len());
+        }
+        kept.push((candidate, key));
+    }
+    for (count, last_kept) in tallies.into_values() {
+        let count = count.saturating_sub(most as u32);
+        if let Some(position) = last_kept.filter(|_| count > 0) {
+            kept[position].0.facts.push(Fact::MoreLikeIt { count });
+        }
+    }
+    kept
 }
 
 /// Advice on draws that already have a finding of the same cause explains that finding: an
@@ -46,6 +68,7 @@ fn fold_advice_into_findings(candidates: Vec<Candidate>) -> Vec<Candidate> {
     for advice in advice {
         let cause = match advice.rule {
             Rule::UncompressedTexture => Cause::Texture,
+            Rule::FullPrecision => Cause::Shader,
             rule => rule.cause(),
         };
         let owner = |draw: &usize| owners.get(&(cause, *draw)).copied();
@@ -59,8 +82,11 @@ fn fold_advice_into_findings(candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 fn absorb(finding: &mut Candidate, advice: Candidate) {
-    // The facts that follow an image are about that image, so only one can be named.
-    if advice.image_id.is_none() || finding.image_id.is_some_and(|id| Some(id) != advice.image_id) {
+    // A geometry finding has counted its own triangles. The facts that follow an image are about
+    // that image, so only one can be named.
+    if advice.rule == Rule::SubPixelTriangles
+        || finding.image_id.is_some_and(|id| Some(id) != advice.image_id)
+    {
         return;
     }
     finding.image_id = advice.image_id;

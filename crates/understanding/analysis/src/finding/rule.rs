@@ -70,6 +70,7 @@ named! {
         UnexplainedCost = "unexplained_cost",
         NeedlessLoad = "needless_load",
         NeedlessStore = "needless_store",
+        UnusedAttachment = "unused_attachment",
         MergeablePasses = "mergeable_passes",
         UnreadOutput = "unread_output",
         NoPixels = "no_pixels",
@@ -93,7 +94,7 @@ impl Rule {
             TextureTraffic | UnmippedTexture => Cause::Texture,
             DenseGeometry | SubPixelTriangles => Cause::Geometry,
             Overdraw => Cause::Overdraw,
-            MemoryTraffic | NeedlessLoad | NeedlessStore | MergeablePasses
+            MemoryTraffic | NeedlessLoad | NeedlessStore | UnusedAttachment | MergeablePasses
             | UncompressedTexture | FatVertices => Cause::Bandwidth,
             Preempted => Cause::Preemption,
             UnexplainedCost => Cause::Unknown,

@@ -7,6 +7,7 @@ mod names;
 mod purpose;
 mod structure;
 mod tags;
+mod traits;
 mod vote;
 mod words;
 
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::names::Names;
 use self::purpose::Purpose;
-use self::structure::Traits;
+use self::traits::Traits;
 use self::vote::{Clue, Kind, Verdict};
 use crate::Inputs;
 use crate::flow::Flow;

@@ -3,7 +3,7 @@
 use drawscope_capture::{BlobSource, Draw, Language, Shader};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::structure::Traits;
+use super::traits::Traits;
 use super::vote::{Clue, Kind};
 use super::words::{self, Meaning};
 use crate::view::FrameView;

@@ -3,7 +3,7 @@
 use drawscope_capture::{Draw, Pass};
 
 use super::names::Names;
-use super::structure::Traits;
+use super::traits::Traits;
 use super::words::Meaning;
 use crate::flow::{Flow, Output};
 use crate::texel_format::color_channels;

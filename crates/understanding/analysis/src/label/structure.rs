@@ -1,125 +1,7 @@
-//! Clues that need no names: blend and depth state, vertex layout, shader reflection, and the
-//! images that a draw reads.
+//! Clues that need no names.
 
-use drawscope_capture::{Draw, Mesh, RenderState, Stage, Texture, TextureUsage};
-
+use super::traits::Traits;
 use super::vote::{Clue, Kind};
-use crate::flow::Flow;
-use crate::texel_format::{color_channels, is_float, is_integer};
-use crate::view::{FrameView, is_color, rasterizes};
-
-/// Two triangles.
-const QUAD_ELEMENTS: u32 = 6;
-/// A quad that covers less of its viewport than this is a sprite or a panel.
-const SCREEN_COVERAGE: f64 = 0.9;
-/// Terrain is this many times wider than it is high, and has at least this many triangles.
-const TERRAIN_FLATNESS: f32 = 4.0;
-const TERRAIN_TRIANGLES: u64 = 500;
-
-/// What the capture shows of a draw. Imports have no render state, so there it is `None`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Traits {
-    pub is_compute: bool,
-    pub writes_color: bool,
-    pub has_depth_target: bool,
-    pub tests_depth: Option<bool>,
-    pub writes_depth: Option<bool>,
-    /// It shades what an earlier draw laid down: an extra light, or colour after a pre-pass.
-    pub tests_equal: bool,
-    pub blends: Option<bool>,
-    pub adds: bool,
-    pub discards: bool,
-    pub color_targets: usize,
-    pub has_float_target: bool,
-    pub target_area: f64,
-    pub is_instanced: bool,
-    pub is_quad: bool,
-    /// One quad or triangle that, for all that is known, covers its viewport.
-    pub is_screen_quad: bool,
-    pub has_vertex_buffers: bool,
-    pub has_flat_positions: bool,
-    pub has_normals: Option<bool>,
-    pub is_skinned: bool,
-    pub is_wide_and_flat: bool,
-    pub displaces: bool,
-    /// It samples something that this frame rendered, other than a shadow map.
-    pub reads_frame: bool,
-    pub samples_shadows: bool,
-    pub writes_image: bool,
-    pub material_textures: usize,
-    pub texture_samples: u32,
-}
-
-impl Traits {
-    pub fn of(view: &FrameView<'_>, flow: &Flow, draw: &Draw) -> Self {
-        let state = view.state(draw);
-        let targets = view.pass(draw).map_or(&[][..], |pass| &pass.attachments);
-        let colors = || targets.iter().filter(|it| is_color(it) && !it.is_resolve_target);
-        let has_depth_target = !targets.iter().all(is_color);
-        let compare = state.and_then(|it| it.depth_compare.as_deref()).filter(|_| has_depth_target);
-        let fragment = view.shader_statistics(draw, Stage::Fragment);
-        let vertex = view.shader_statistics(draw, Stage::Vertex);
-        let mesh = view.mesh(draw).filter(|mesh| !mesh.attributes.is_empty());
-        let textures = || draw.textures.iter().map(|&at| &view.frame.textures[at as usize]);
-        let compares = |it: &Texture| it.sampler.as_ref().is_some_and(|it| it.compare.is_some());
-        let is_rendered = |it: &Texture| {
-            it.usage == TextureUsage::InputAttachment
-                || (it.usage != TextureUsage::StorageWrite
-                    && draw.pass_id.is_some_and(|pass| flow.is_written_by(it.image_id, pass))
-                    && view.image(it.image_id).is_none_or(|image| image.is_target))
-        };
-        let is_quad = view.elements(draw).is_some_and(|count| (3..=QUAD_ELEMENTS).contains(&count));
-        let is_instanced = view.instances(draw) > 1;
-        Self {
-            is_compute: !rasterizes(draw),
-            writes_color: view.writes_color(draw),
-            has_depth_target,
-            tests_depth: state.map(|_| compare.is_some_and(|compare| compare != "ALWAYS")),
-            writes_depth: state.map(|state| state.depth_write && compare.is_some()),
-            tests_equal: compare == Some("EQUAL"),
-            blends: state.map(RenderState::blends),
-            adds: state.is_some_and(adds),
-            discards: fragment.is_some_and(|code| code.discards),
-            color_targets: colors().count(),
-            has_float_target: colors().any(|target| is_float(&target.format)),
-            target_area: view.target_area(draw).unwrap_or(0.0),
-            is_instanced,
-            is_quad,
-            is_screen_quad: is_quad && !is_instanced && covers_viewport(view, draw),
-            has_vertex_buffers: !draw.vertex_buffers.is_empty() || mesh.is_some(),
-            has_flat_positions: mesh.is_some_and(has_flat_positions),
-            has_normals: mesh.map(has_normals),
-            is_skinned: vertex.is_some_and(|code| code.indexes_matrices_by_input)
-                && mesh.is_none_or(|mesh| has_four_per_vertex(mesh, |_| true))
-                || mesh.is_some_and(has_joints_and_weights),
-            is_wide_and_flat: view.mesh(draw).is_some_and(is_wide_and_flat),
-            displaces: textures().any(|it| {
-                !it.stages.contains(&Stage::Fragment)
-                    && it.stages.contains(&Stage::TessellationEvaluation)
-            }) || vertex.is_some_and(|code| code.texture_samples > 0),
-            reads_frame: textures().any(|it| is_rendered(it) && !compares(it)),
-            samples_shadows: textures().any(compares)
-                || fragment.is_some_and(|it| it.depth_compares > 0),
-            writes_image: textures().any(|it| it.usage == TextureUsage::StorageWrite),
-            material_textures: textures().filter(|it| !is_rendered(it)).count(),
-            texture_samples: fragment.map_or(0, |code| code.texture_samples),
-        }
-    }
-
-    /// Rules out what a name cannot mean here: a lamp "post" is no post-process.
-    pub fn could_be(&self, kind: Kind) -> bool {
-        let is_solid_mesh = !self.is_compute && !self.is_quad && self.writes_depth == Some(true);
-        !(kind == Kind::PostProcess && is_solid_mesh)
-    }
-
-    fn is_overlay(&self) -> bool {
-        !self.tests_depth.unwrap_or(self.has_depth_target) && self.writes_depth != Some(true)
-    }
-
-    fn is_lit(&self) -> bool {
-        self.samples_shadows || self.has_normals == Some(true)
-    }
-}
 
 pub fn clues(traits: &Traits, is_depth_only: bool) -> Vec<Clue> {
     if traits.is_compute {
@@ -147,7 +29,7 @@ pub fn clues(traits: &Traits, is_depth_only: bool) -> Vec<Clue> {
     clues.push(match is_depth_only {
         true => Clue::new(Kind::Scene, 0.75, "nothing marks its mesh out").fallback(),
         false if traits.is_overlay() => overlay(traits),
-        false => in_world(traits),
+        false => masked_effect(traits).unwrap_or_else(|| in_world(traits)),
     });
     clues
 }
@@ -155,50 +37,62 @@ pub fn clues(traits: &Traits, is_depth_only: bool) -> Vec<Clue> {
 /// A draw that ignores depth.
 fn overlay(traits: &Traits) -> Clue {
     let blends = traits.blends == Some(true);
+    let is_bare =
+        !traits.has_vertex_buffers || (!traits.reads_frame && traits.material_textures == 0);
+    let guess = |kind, strength, reason| Clue::new(kind, strength, reason).fallback();
     if traits.is_screen_quad && traits.reads_frame {
         Clue::new(Kind::PostProcess, 0.92, "a full-screen draw that samples an earlier pass")
-    } else if traits.is_screen_quad && !blends && !traits.has_vertex_buffers {
-        Clue::new(Kind::PostProcess, 0.7, "a full-screen draw with no mesh").fallback()
-    } else if traits.is_screen_quad && !blends && traits.has_depth_target {
-        Clue::new(Kind::Scene, 0.6, "an opaque backdrop").named("Sky").fallback()
+    } else if traits.is_screen_quad
+        && !blends
+        && traits.has_depth_target
+        && traits.material_textures > 0
+    {
+        guess(Kind::Scene, 0.6, "an opaque backdrop").named("Sky")
+    } else if traits.is_screen_quad && !blends && is_bare {
+        guess(Kind::PostProcess, 0.7, "a full-screen draw with no mesh or no texture")
     } else if traits.has_float_target && traits.reads_frame {
-        Clue::new(Kind::PostProcess, 0.65, "it filters an earlier pass into an HDR target")
-            .fallback()
-    } else if traits.has_float_target && blends {
-        Clue::new(Kind::Vfx, 0.6, "it blends into an HDR target without depth").fallback()
-    } else if traits.is_lit() || traits.has_float_target {
-        Clue::new(Kind::Scene, 0.5, "a mesh drawn without depth").fallback()
-    } else if blends && traits.has_flat_positions {
+        guess(Kind::PostProcess, 0.65, "it filters an earlier pass into an HDR target")
+    } else if blends && traits.has_flat_positions && !traits.is_instanced {
         Clue::new(Kind::Ui, 0.9, "2D vertices blended without depth")
+    } else if traits.has_float_target && blends {
+        guess(Kind::Vfx, 0.6, "it blends into an HDR target without depth")
+    } else if traits.is_lit() || traits.has_float_target {
+        guess(Kind::Scene, 0.5, "a mesh drawn without depth")
     } else if blends {
-        Clue::new(Kind::Ui, 0.75, "it blends into a display-range target without depth").fallback()
+        guess(Kind::Ui, 0.75, "it blends into a display-range target without depth")
     } else {
-        Clue::new(Kind::Ui, 0.65, "it draws to a display-range target without depth").fallback()
+        guess(Kind::Ui, 0.65, "it draws to a display-range target without depth")
     }
 }
 
+/// Screen-space effects and deferred lights test depth only to skip pixels, such as the sky's.
+fn masked_effect(traits: &Traits) -> Option<Clue> {
+    let is_flat = traits.is_quad && traits.writes_depth == Some(false) && !traits.is_lit();
+    let is_filter = traits.is_screen_quad && traits.reads_frame;
+    let is_light = traits.reads_frame_color && traits.material_textures == 0;
+    let reason = "a quad, masked by depth, that works on an earlier pass";
+    (is_flat && (is_filter || is_light)).then(|| Clue::new(Kind::PostProcess, 0.85, reason))
+}
+
 fn in_world(traits: &Traits) -> Clue {
-    let is_see_through = traits.blends == Some(true) && traits.writes_depth == Some(false);
+    let is_layer = traits.writes_depth == Some(false) && !traits.tests_equal;
+    let is_effect = traits.is_see_through() && !traits.tests_equal;
     let is_sprites = traits.is_quad && traits.is_instanced;
-    if is_see_through && !traits.tests_equal && is_sprites {
+    let is_backdrop = traits.blends == Some(false) || traits.is_screen_triangle;
+    let guess = |kind, strength, reason| Clue::new(kind, strength, reason).fallback();
+    if is_effect && is_sprites {
         Clue::new(Kind::Vfx, 0.88, "instanced quads, blended, that write no depth")
-    } else if is_see_through && !traits.tests_equal && !traits.is_lit() {
+    } else if is_layer && is_backdrop && !traits.is_lit() && !traits.is_unseen {
+        guess(Kind::Scene, 0.8, "unlit, and behind everything else").named("Sky")
+    } else if is_effect && !traits.is_lit() {
         let strength = if traits.adds { 0.8 } else { 0.65 };
-        Clue::new(Kind::Vfx, strength, "unlit and blended, and it writes no depth").fallback()
+        guess(Kind::Vfx, strength, "unlit and blended, and it writes no depth")
     } else if is_sprites && traits.blends.is_none() {
-        Clue::new(Kind::Vfx, 0.75, "instanced quads").fallback()
-    } else if traits.writes_depth == Some(false)
-        && traits.blends == Some(false)
-        && !traits.tests_equal
-        && !traits.is_lit()
-    {
-        Clue::new(Kind::Scene, 0.8, "opaque and unlit behind everything else")
-            .named("Sky")
-            .fallback()
+        guess(Kind::Vfx, 0.75, "instanced quads")
     } else if traits.blends.is_none() {
-        Clue::new(Kind::Scene, 0.65, "geometry in a pass with depth").fallback()
+        guess(Kind::Scene, 0.65, "geometry in a pass with depth")
     } else {
-        Clue::new(Kind::Scene, 0.75, "geometry that is tested against depth").fallback()
+        guess(Kind::Scene, 0.75, "geometry that is tested against depth")
     }
 }
 
@@ -211,65 +105,7 @@ pub fn subcategory(kind: Kind, traits: &Traits) -> &'static str {
         Kind::Ui => "UICanvas",
         Kind::Vfx if traits.is_quad => "ParticleBillboard",
         Kind::Vfx => "Particle",
-        _ if traits.blends == Some(true) => "Transparent",
+        _ if traits.is_see_through() => "Transparent",
         _ => "Opaque",
     }
-}
-
-fn adds(state: &RenderState) -> bool {
-    let mut blends = state.color_targets.iter().flat_map(|target| &target.blend);
-    blends.any(|blend| blend.color.destination == "ONE")
-}
-
-fn covers_viewport(view: &FrameView<'_>, draw: &Draw) -> bool {
-    let state = view.state(draw);
-    // A test or a discard can reject most of a quad that does span the screen.
-    let rejects = state.is_some_and(|state| state.stencil_test || state.depth_compare.is_some())
-        || view.shader_statistics(draw, Stage::Fragment).is_some_and(|code| code.discards);
-    let viewport = state.and_then(|it| it.viewport).map(|[_, _, w, h]| f64::from(w * h).abs());
-    let area = [viewport, view.target_area(draw)].into_iter().flatten().reduce(f64::min);
-    let drawn = if rejects { view.fragments(draw) } else { view.pixels(draw) };
-    view.elements(draw) == Some(3) && draw.vertex_buffers.is_empty()
-        || rejects && state.is_some_and(|state| !state.blends())
-        || drawn.zip(area).is_none_or(|(drawn, area)| drawn >= area * SCREEN_COVERAGE)
-}
-
-fn has_flat_positions(mesh: &Mesh) -> bool {
-    let first = mesh.attributes.iter().min_by_key(|attribute| attribute.location);
-    first.is_some_and(|position| color_channels(&position.format) == 2)
-}
-
-fn has_normals(mesh: &Mesh) -> bool {
-    let position = mesh.attributes.iter().map(|attribute| attribute.location).min();
-    let others = mesh.attributes.iter().filter(|it| Some(it.location) != position);
-    others.filter(|it| is_per_vertex(mesh, it.binding)).any(|it| match it.name.as_deref() {
-        Some(name) if name.to_lowercase().contains("norm") => true,
-        Some(name) if name.to_lowercase().contains("col") => false,
-        _ => it.format.contains("SNORM") || color_channels(&it.format) == 3,
-    })
-}
-
-/// Skinning reads four joint numbers for each vertex, and four weights.
-fn has_joints_and_weights(mesh: &Mesh) -> bool {
-    let is_joints = |format: &str| is_integer(format) && !format.starts_with("R32");
-    has_four_per_vertex(mesh, is_joints) && has_four_per_vertex(mesh, |format| !is_integer(format))
-}
-
-fn has_four_per_vertex(mesh: &Mesh, is_wanted: impl Fn(&str) -> bool) -> bool {
-    let mut attributes = mesh.attributes.iter().filter(|it| is_per_vertex(mesh, it.binding));
-    attributes.any(|it| color_channels(&it.format) == 4 && is_wanted(&it.format))
-}
-
-fn is_per_vertex(mesh: &Mesh, binding: u32) -> bool {
-    !mesh.streams.iter().any(|stream| stream.binding == binding && stream.per_instance)
-}
-
-fn is_wide_and_flat(mesh: &Mesh) -> bool {
-    let statistics = mesh.statistics.filter(|it| it.face_count >= TERRAIN_TRIANGLES);
-    statistics.and_then(|it| it.bounds).is_some_and(|[least, most]| {
-        let [x, y, z] = [0, 1, 2].map(|axis| most[axis] - least[axis]);
-        // Up is Y in some engines and Z in others.
-        let lies_flat = |height: f32, a: f32, b: f32| a.min(b) > height * TERRAIN_FLATNESS;
-        lies_flat(y, x, z) || lies_flat(z, x, y)
-    })
 }

@@ -1,6 +1,6 @@
 //! pysdp's reason tags, each given only for something that the capture shows.
 
-use super::structure::Traits;
+use super::traits::Traits;
 use super::vote::Kind;
 
 /// Full HD.
@@ -19,8 +19,8 @@ pub fn of(traits: &Traits, kind: Kind, subcategory: &str) -> Vec<String> {
         ("compute_dispatch", traits.is_compute),
         ("shadow_depth_write", subcategory == "ShadowDepth"),
         ("depth_only", is_depth_only && !traits.writes_color),
-        ("opaque_geometry", is_surface && traits.blends != Some(true)),
-        ("transparent_geometry", is_surface && traits.blends == Some(true)),
+        ("opaque_geometry", is_surface && !traits.is_see_through()),
+        ("transparent_geometry", is_surface && traits.is_see_through()),
         ("skinned_mesh", traits.is_skinned),
         ("pbr_material", has_maps && kind != Kind::Terrain),
         ("multi_texture_blend", has_maps && kind == Kind::Terrain),

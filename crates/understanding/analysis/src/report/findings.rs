@@ -66,14 +66,15 @@ pub fn cards(
 fn parts(sources: Sources<'_>, finding: &Finding) -> Vec<Part> {
     let splits =
         sources.analysis.splits.iter().filter(|_| finding.evidence == Evidence::Experiment);
-    let measured = splits.filter(|split| split.api_ids == finding.api_ids).flat_map(|it| {
-        [
-            ("geometry", it.geometry),
-            ("fill", it.fill),
-            ("shader", it.shader),
-            ("texture", it.texture),
-        ]
-    });
+    let measured =
+        splits.filter(|it| it.api_ids == finding.api_ids && it.is_conclusive()).flat_map(|it| {
+            [
+                ("geometry", it.geometry),
+                ("fill", it.fill),
+                ("shader", it.shader),
+                ("texture", it.texture),
+            ]
+        });
     let real: Vec<_> = measured
         .filter_map(|(name, part)| Some((name, part.filter(is_beyond_noise)?.ns)))
         .collect();

@@ -22,6 +22,8 @@ pub struct Page<'a> {
     failures: &'a [StageFailure],
     partial: Option<&'a str>,
     is_software: bool,
+    /// "3 / 40", if any experiments could not run.
+    experiments_missed: Option<String>,
     /// The key of what to say when there are no findings.
     nothing_found: &'static str,
     findings: Vec<Card>,
@@ -77,6 +79,7 @@ impl<'a> Page<'a> {
             failures: &analysis.failures,
             partial: frame.partial.as_deref(),
             is_software: frame.source.device.is_software,
+            experiments_missed: experiments_missed(frame),
             nothing_found: if !analysis.failures.is_empty() {
                 "no_findings_failed"
             } else if analysis.splits.is_empty() && frame.counters.is_empty() {
@@ -94,6 +97,11 @@ impl<'a> Page<'a> {
             t: words,
         }
     }
+}
+
+fn experiments_missed(frame: &Frame) -> Option<String> {
+    let missed = frame.experiments.iter().filter(|experiment| experiment.saving.is_none()).count();
+    (missed > 0).then(|| format!("{missed} / {}", frame.experiments.len()))
 }
 
 fn about(frame: &Frame, words: &Words) -> Vec<String> {

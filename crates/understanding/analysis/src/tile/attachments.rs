@@ -17,7 +17,11 @@ pub fn find(context: Context<'_>) -> Vec<Candidate> {
             }
             let load = needless_load(context.view, pass, target, output);
             let store = is_needless_store(context, target, output).then_some(Fact::NeverRead);
-            for (rule, reason) in [(Rule::NeedlessLoad, load), (Rule::NeedlessStore, store)] {
+            let problems = match is_unused_depth(context.view, pass, target) {
+                true => vec![(Rule::UnusedAttachment, Some(Fact::NeverTested))],
+                false => vec![(Rule::NeedlessLoad, load), (Rule::NeedlessStore, store)],
+            };
+            for (rule, reason) in problems {
                 found.extend(reason.map(|reason| {
                     let advice = advice(context.view, rule, pass, bytes);
                     let facts =
@@ -57,6 +61,20 @@ fn is_needless_store(context: Context<'_>, target: &Attachment, output: &Output)
         && !target.is_read_only
         && !output.is_read
         && !output.is_loaded
+}
+
+/// A depth buffer that stays attached through post-processing is moved in and out each time.
+fn is_unused_depth(view: &FrameView<'_>, pass: &Pass, target: &Attachment) -> bool {
+    let draws = &view.pass_draws[pass.id as usize];
+    let ignores_it = |&index: &usize| {
+        let state = view.state(view.draw(index));
+        state.is_some_and(|state| state.depth_compare.is_none() && !state.stencil_test)
+    };
+    !is_color(target)
+        && !target.is_input
+        && target.load == Some(LoadOp::Load)
+        && !draws.is_empty()
+        && draws.iter().all(ignores_it)
 }
 
 fn needless_load(

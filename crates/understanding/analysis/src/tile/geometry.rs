@@ -1,10 +1,10 @@
 //! Meshes and draw calls that are out of proportion to their pixels.
 
-use drawscope_capture::{Draw, RenderState};
+use drawscope_capture::Draw;
 
 use super::{Tested, advise};
 use crate::finding::{Candidate, Context, Fact, Rule};
-use crate::view::{FrameView, group, rasterizes};
+use crate::view::{FrameView, blends, group, rasterizes};
 
 pub fn find(context: Context<'_>, tested: &Tested) -> Vec<Candidate> {
     let mut found = Vec::new();
@@ -68,7 +68,7 @@ fn tiny_draws(context: Context<'_>, draws: &[usize]) -> Vec<Candidate> {
         let draw = view.draw(index);
         let follows =
             at > 0 && tiny[at - 1] + 1 == index && view.draw(index - 1).textures == draw.textures;
-        run += usize::from(!follows && view.state(draw).is_some_and(RenderState::blends));
+        run += usize::from(!follows && view.state(draw).is_some_and(blends));
         ((&draw.textures, run), index)
     });
     let batches = group(by_material).into_iter().map(|(_, draws)| draws);

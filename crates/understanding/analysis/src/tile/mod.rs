@@ -9,18 +9,17 @@ mod shaders;
 mod textures;
 mod unused;
 
-use drawscope_capture::{Image, Method};
+use drawscope_capture::{Estimate, GpuTime, Image, Interval, Method};
 use rustc_hash::FxHashSet;
 
 use crate::CostSplit;
 use crate::finding::{Candidate, Context, Evidence, Fact, Rule};
-use crate::view::FrameView;
 
 pub fn find(context: Context<'_>, splits: &[CostSplit]) -> Vec<Candidate> {
     let mut found = unused::unread_passes(context);
     // There is no point in tuning a pass that should not run at all.
     let dead: FxHashSet<_> = found.iter().map(|finding| finding.pass_id).collect();
-    let tested = Tested::new(context.view, splits);
+    let tested = Tested::new(context, splits);
     let advice = [
         unused::hidden_draws(context),
         attachments::find(context),
@@ -40,19 +39,24 @@ struct Tested {
 }
 
 impl Tested {
-    fn new(view: &FrameView<'_>, splits: &[CostSplit]) -> Self {
-        let draws = |has: fn(&&CostSplit) -> bool| {
+    fn new(context: Context<'_>, splits: &[CostSplit]) -> Self {
+        let Context { view, limits, .. } = context;
+        let draws = |part: fn(&CostSplit) -> Option<Estimate>| {
+            let is_small = |it: Interval| {
+                view.share_of_ns(it.high_ns) < Some(limits.experiments.min_saving_share)
+            };
+            let is_known = |split: &&CostSplit| {
+                part(split)
+                    .and_then(|it| it.interval)
+                    .is_some_and(|it| split.is_conclusive() || is_small(it))
+            };
             splits
                 .iter()
-                .filter(|split| split.is_conclusive())
-                .filter(has)
+                .filter(is_known)
                 .flat_map(|split| view.indices_of(&split.api_ids))
                 .collect()
         };
-        Self {
-            texture: draws(|it| it.texture.is_some()),
-            geometry: draws(|it| it.geometry.is_some()),
-        }
+        Self { texture: draws(|split| split.texture), geometry: draws(|split| split.geometry) }
     }
 }
 
@@ -65,18 +69,24 @@ fn advise(
 ) -> Option<Candidate> {
     let view = context.view;
     let is_material = view.costs.share(draws).is_none_or(|_| {
-        let credible: Vec<_> = draws.iter().copied().filter(|&at| !is_noise(view, at)).collect();
+        let credible: Vec<_> =
+            draws.iter().copied().filter(|&at| !is_noise(&view.draw(at).time)).collect();
         view.costs.share(&credible).unwrap_or(0.0) >= least_share
     });
     (is_material && !draws.is_empty())
         .then(|| Candidate::of_draws(view, rule, Evidence::Heuristic, draws))
 }
 
-/// On a busy machine, a draw that costs nothing can be measured at a tenth of the frame.
-fn is_noise(view: &FrameView<'_>, draw: usize) -> bool {
-    let time = &view.draw(draw).time;
-    let interval = time.estimate.and_then(|estimate| estimate.interval);
-    time.method != Some(Method::Estimated) && interval.is_some_and(|it| it.low_ns <= 0.0)
+/// On a busy machine a draw that costs nothing can be measured at a tenth of the frame, and a
+/// single run can hold a driver's compile.
+fn is_noise(time: &GpuTime) -> bool {
+    match (time.method, time.estimate.map(|estimate| estimate.interval)) {
+        (Some(Method::Imported), _) | (_, None) => false,
+        (_, Some(None)) => true,
+        (method, Some(Some(interval))) => {
+            method != Some(Method::Estimated) && interval.low_ns <= 0.0
+        }
+    }
 }
 
 fn image_fact(image: &Image) -> Fact {

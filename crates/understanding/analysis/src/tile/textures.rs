@@ -4,7 +4,7 @@ use drawscope_capture::{Draw, Image, Texture, TextureUsage};
 
 use super::{Tested, advise, image_fact};
 use crate::finding::{Candidate, Context, Fact, Rule};
-use crate::texel_format::{bytes_per_texel, color_channels, is_integer};
+use crate::texel_format::{bytes_per_texel, color_channels, is_float, is_integer};
 use crate::view::{FrameView, group};
 
 pub fn find(context: Context<'_>, tested: &Tested) -> Vec<Candidate> {
@@ -34,10 +34,11 @@ fn texels(image: &Image) -> f64 {
 }
 
 /// What the app renders can be neither compressed nor mipmapped beforehand. Translation layers
-/// mark every image as a target, so one with mips that this frame never writes counts as an asset.
+/// mark every image as a target, so one with mips that this frame never writes counts as an asset,
+/// unless it holds floats, as a reflection probe that was rendered earlier does.
 fn is_large_asset(context: Context<'_>, image: &Image) -> bool {
     texels(image) >= context.limits.advice.min_texture_texels
-        && (!image.is_target || image.mips > 1)
+        && (!image.is_target || (image.mips > 1 && !is_float(&image.format)))
         && !image.is_external
         && !context.flow.is_written(image.id)
 }

@@ -88,6 +88,10 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "把 storeOp 设为 DONT_CARE，并将图像设为 transient，使其只留在片上内存中。\
              在 OpenGL ES 中，在最后一次绘制后调用 glInvalidateFramebuffer。",
         ),
+        Rule::UnusedAttachment => (
+            "深度缓冲已绑定但未被使用",
+            "把它从该 Pass 中移除，或改用 LOAD_OP_NONE 和 STORE_OP_NONE。",
+        ),
         Rule::MergeablePasses => (
             "多个 Pass 可以合并",
             "把这些绘制录制到同一个 Render Pass 中，使附件一直留在片上内存里。",
@@ -145,7 +149,9 @@ fn fact(fact: &Fact) -> String {
             format!("每次调用的开销相当于 {} 个普通片元。", number(ratio))
         }
         Fact::FillCost { ratio } => format!("着色开销至少是填充同样像素的 {} 倍。", number(ratio)),
-        Fact::Instructions { count: n } => format!("着色器有 {} 条指令。", count(n.into())),
+        Fact::Instructions { count: n } => {
+            format!("着色器有 {} 条运算和纹理指令。", count(n.into()))
+        }
         Fact::Triangles { count: n, pixels_each } => {
             format!("共 {} 个三角形，平均每个只画出 {} 个像素。", count(n), number(pixels_each))
         }
@@ -186,6 +192,7 @@ fn fact(fact: &Fact) -> String {
         Fact::LoadsUndefined => "之前的 Pass 没有写回它，加载到的内容是未定义的。".into(),
         Fact::LoadsCleared => "它先被单独的命令清除，随后又被加载。".into(),
         Fact::NeverRead => "本帧中没有任何操作采样、加载、复制或显示这个结果。".into(),
+        Fact::NeverTested => "它被加载了，但该 Pass 中没有绘制测试或写入它。".into(),
         Fact::SameAttachments { first_pass, passes } => {
             format!("从 Pass {first_pass} 起，连续 {passes} 个 Pass 写回又重新加载相同的附件。")
         }
@@ -203,6 +210,7 @@ fn fact(fact: &Fact) -> String {
         Fact::HalfPrecision { share } => format!("浮点运算中只有 {} 使用半精度。", percent(share)),
         Fact::Discards => "着色器可能 discard，而该绘制会写入深度。".into(),
         Fact::WritesDepth => "着色器自行写入深度。".into(),
+        Fact::MoreLikeIt { count: n } => format!("另有 {n} 处开销更小的同类问题未列出。"),
         Fact::SmallDraws { draws, vertices_each } => format!(
             "{} 次绘制共用一条管线，平均每次只有 {} 个顶点。",
             count(draws.into()),

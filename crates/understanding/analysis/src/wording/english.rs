@@ -97,6 +97,10 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "Set its storeOp to DONT_CARE and make the image transient, so that it never leaves \
              tile memory. In OpenGL ES, call glInvalidateFramebuffer after the last draw.",
         ),
+        Rule::UnusedAttachment => (
+            "Depth buffer is attached and not used",
+            "Take it out of this pass, or give it LOAD_OP_NONE and STORE_OP_NONE.",
+        ),
         Rule::MergeablePasses => (
             "Passes could be one",
             "Record their draws in one render pass, so that the attachments stay in tile memory.",
@@ -174,7 +178,7 @@ fn fact(fact: &Fact) -> String {
             number(ratio)
         ),
         Fact::Instructions { count: n } => {
-            format!("The shader has {} instructions.", count(n.into()))
+            format!("The shader has {} arithmetic and texture instructions.", count(n.into()))
         }
         Fact::Triangles { count: n, pixels_each } => {
             format!("Its {} triangles draw {} pixels each.", count(n), number(pixels_each))
@@ -230,6 +234,7 @@ fn fact(fact: &Fact) -> String {
         Fact::NeverRead => {
             "Nothing in this frame samples, loads, copies or shows the result.".into()
         }
+        Fact::NeverTested => "It is loaded, and no draw in the pass tests or writes it.".into(),
         Fact::SameAttachments { first_pass, passes } => format!(
             "{passes} passes in a row, from pass {first_pass}, store and reload the same attachments."
         ),
@@ -254,6 +259,7 @@ fn fact(fact: &Fact) -> String {
         }
         Fact::Discards => "The shader can discard, and the draw writes depth.".into(),
         Fact::WritesDepth => "The shader writes depth itself.".into(),
+        Fact::MoreLikeIt { count: n } => format!("Cheaper cases of this that are not listed: {n}."),
         Fact::SmallDraws { draws, vertices_each } => format!(
             "{} draws share one pipeline and have {} vertices each.",
             count(draws.into()),

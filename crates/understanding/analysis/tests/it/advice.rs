@@ -66,6 +66,27 @@ fn a_load_is_needless_only_if_every_pixel_is_replaced() {
 }
 
 #[test]
+fn a_depth_buffer_that_no_draw_tests_need_not_be_attached() {
+    let mut scene = Scene::new();
+    scene.pass(&[1, 2]).attachments[1].load = Some(LoadOp::Load);
+    scene.draw().full_screen();
+    assert_eq!(scene.only(Rule::UnusedAttachment).image_id, Some(2));
+    scene.draw();
+    assert_eq!(scene.rules(), []);
+}
+
+#[test]
+fn one_run_does_not_show_that_a_draw_is_costly() {
+    let mut scene = frame();
+    scene
+        .draw()
+        .pixels(0)
+        .takes(5000.0)
+        .with(|draw| draw.time.estimate.as_mut().unwrap().interval = None);
+    assert_eq!(scene.rules(), []);
+}
+
+#[test]
 fn passes_merge_unless_the_second_samples_the_first() {
     let mut scene = frame();
     scene.frame.passes[0].attachments[1].store = Some(StoreOp::Store);
@@ -134,6 +155,18 @@ fn tiny_blended_draws_batch_only_with_their_neighbours() {
         draw.textures = vec![turn % 2];
     }
     assert_eq!(scene.rules(), []);
+}
+
+#[test]
+fn repeated_advice_keeps_the_costliest_and_counts_the_rest() {
+    let mut scene = frame();
+    for microseconds in [1100.0, 1500.0, 1200.0, 1400.0, 1300.0] {
+        scene.draw().takes(microseconds).code(Stage::Fragment, |code| code.discards = true);
+    }
+    let findings = scene.analyze().findings;
+    assert_eq!(findings.iter().flat_map(|it| it.api_id).collect::<Vec<_>>(), [5, 7, 8]);
+    assert_eq!(findings[2].facts.last(), Some(&Fact::MoreLikeIt { count: 2 }));
+    assert!(findings[0].key.ends_with("-2"), "{}", findings[0].key);
 }
 
 #[test]

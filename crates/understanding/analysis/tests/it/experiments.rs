@@ -56,6 +56,13 @@ fn a_cost_is_split_with_intervals() {
 }
 
 #[test]
+fn a_saving_is_never_more_of_the_frame_than_its_pass_is() {
+    let mut scene = with_costly_shader();
+    scene.frame.passes[0].time = timed(2000.0);
+    assert_near(scene.only(Rule::CostlyShader).saving_share.unwrap(), 0.2);
+}
+
+#[test]
 fn the_largest_ordinary_cost_is_no_finding() {
     let mut scene = frame();
     let id = scene.draw().pixels(2 * AREA).takes(4000.0).id();

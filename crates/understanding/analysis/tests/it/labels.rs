@@ -60,6 +60,37 @@ fn a_frame_without_names_is_labelled_by_its_structure() {
 }
 
 #[test]
+fn a_depth_test_does_not_make_a_screen_effect_part_of_the_scene() {
+    let mut scene = Scene::new();
+    let (normals, sky) = (scene.target(COLOR, SIDE), scene.asset(COLOR, 64, 1));
+    let hdr = scene.target("R16G16B16A16_SFLOAT", SIDE);
+    let instanced = |draw: &mut Draw| draw.arguments.instance_count = Some(9);
+    scene.pass(&[normals, 2]);
+    scene.pass(&[hdr, 2]);
+    scene.draw().elements(4).pixels(AREA / 5).state(|it| it.depth_write = false).samples(2);
+    scene.draw().elements(4).with(instanced).blended("ONE").samples(normals).samples(2);
+    scene.draw().elements(4).with(instanced).blended("ONE").samples(sky).samples(2);
+    scene.draw().elements(3).pixels(AREA / 3).blended("ONE").samples(sky);
+    scene
+        .draw()
+        .elements(4)
+        .pixels(600)
+        .without_depth()
+        .blended("ONE_MINUS_SRC_ALPHA")
+        .attributes(8, &["R32G32_SFLOAT"]);
+    scene.draw().blended("ZERO").attributes(24, &[XYZ, XYZ]);
+    let expected = [
+        "PostProcess/Fullscreen",
+        "PostProcess/Fullscreen",
+        "VFX/ParticleBillboard",
+        "Scene/Sky",
+        "UI/UICanvas",
+        "Scene/Opaque",
+    ];
+    assert_eq!(labels(&scene), expected);
+}
+
+#[test]
 fn a_shadow_takes_its_kind_from_the_same_mesh_in_colour() {
     let mut scene = Scene::new();
     let map = scene.target(DEPTH, 512);

@@ -86,6 +86,17 @@ fn a_failed_analysis_is_not_shown_as_a_healthy_frame() {
 }
 
 #[test]
+fn experiments_that_did_not_run_are_counted() {
+    let mut scene = with_costly_shader();
+    scene.frame.experiments[3].saving = None;
+    for text in render(&scene, "run", Language::English, &Pictures::default()) {
+        assert!(
+            text.contains("did not run: 1 / 4") && text.contains("includes its texture fetches")
+        );
+    }
+}
+
+#[test]
 fn an_empty_frame_has_a_report() {
     for text in render(&Scene::default(), "run", Language::English, &Pictures::default()) {
         assert!(text.contains("not measured") && text.contains("neither experiments nor counters"));
