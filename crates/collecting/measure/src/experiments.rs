@@ -15,7 +15,8 @@ const GOAL: Goal = Goal { precision: 0.03, most_pairs: 120 };
 const FEWEST_ROUNDS: u32 = 3;
 /// With time for fewer rounds of the intact pass, its other costly draws are left out.
 const ENOUGH_ROUNDS: f64 = 30.0;
-/// Shares of its pass from which a draw is costly, and a subject major.
+/// Shares of its pass from which a draw is costly, and a subject major. A group needs twice
+/// as much.
 const COSTLY: f64 = 0.04;
 const MAJOR: f64 = 0.06;
 
@@ -88,7 +89,11 @@ pub fn run_experiments(
         // A minor subject is begun only if that leaves the major ones time to be precise. It is
         // taken to need as long as those before it.
         let ns: f64 = subject.draws.iter().filter_map(|it| times.draws[*it as usize].ns()).sum();
-        let rounds = f64::from(if ns > MAJOR * whole_ns { FEWEST_ROUNDS } else { FEW_PAIRS });
+        let rounds = f64::from(if ns / subject.draws.len().min(2) as f64 > MAJOR * whole_ns {
+            FEWEST_ROUNDS
+        } else {
+            FEW_PAIRS
+        });
         let ids: Vec<ComparisonId> = started.iter().flat_map(Started::ids).collect();
         let round = trials.round_seconds(&ids) * (1.0 + 1.0 / started.len() as f64);
         if !started.is_empty() && rounds * round > trials.left(1.0) + trials.round_seconds(&ids) {

@@ -11,6 +11,8 @@ use crate::{DrawFacts, Gpu, STOPPED_CLOCK, ablation, only, screening, verdict};
 
 /// A GPU raises its clocks within this much steady work.
 const WARM_UP_SECONDS: f64 = 0.1;
+/// A pass that is shorter is run three times, however little time is allowed.
+const SHORT_RUN_SECONDS: f64 = 0.3;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct PassTimes {
@@ -29,7 +31,7 @@ impl PassTimes {
 }
 
 /// It takes about `allowed`, or less when the intervals are tight. However little is allowed, it
-/// runs the pass once with its draws and once without. A pass that `is_new` has not run for the app
+/// runs the pass with its draws and without. A pass that `is_new` has not run for the app
 /// before, and is run once more.
 pub fn measure_pass(
     gpu: &mut dyn Gpu,
@@ -53,6 +55,13 @@ pub fn measure_pass(
         trials.sample_once(&[all]);
     }
     trials.sample(&[all], 7, 0.05);
+    // A single run may hold a stall or a compile many times its own length.
+    let pairs = trials.pairs(all);
+    for _ in pairs..3 {
+        if trials.run_seconds(&full) < SHORT_RUN_SECONDS {
+            trials.sample_once(&[all]);
+        }
+    }
     match trials.level(&full) {
         Some(whole) if whole.ns > 0.0 => {}
         Some(_) => return PassTimes::missing(STOPPED_CLOCK, draws.len()),

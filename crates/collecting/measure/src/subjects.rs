@@ -9,8 +9,8 @@ use crate::DrawFacts;
 const MOST_SINGLES: usize = 5;
 const MOST_GROUPS: usize = 4;
 
-/// The draws, and groups of draws with one pipeline, that cost at least `least_ns`: the costliest
-/// first.
+/// The draws, and groups of draws with one pipeline, that cost at least `least_ns`: the most
+/// promising first.
 pub fn choose_subjects(draws: &[DrawFacts], times: &[GpuTime], least_ns: f64) -> Vec<Vec<u32>> {
     let ns = |draw: &u32| times[*draw as usize].ns().unwrap_or(0.0);
     let total = |subject: &Vec<u32>| subject.iter().map(ns).sum::<f64>();
@@ -30,5 +30,9 @@ pub fn choose_subjects(draws: &[DrawFacts], times: &[GpuTime], least_ns: f64) ->
     let is_spread = |group: &Vec<u32>| group.iter().all(|draw| ns(draw) < 0.8 * total(group));
     let groups = costliest(by_pipeline.into_values().filter(is_spread).collect(), MOST_GROUPS);
     let singles = costliest((0..draws.len() as u32).map(|draw| vec![draw]).collect(), MOST_SINGLES);
-    costliest([singles, groups].concat(), usize::MAX)
+    // One draw is easier to fix than many, and cheaper to try, so a group counts for half.
+    let worth = |subject: &Vec<u32>| total(subject) / subject.len().min(2) as f64;
+    let mut subjects = [singles, groups].concat();
+    subjects.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+    subjects
 }

@@ -155,14 +155,18 @@ fn without_a_working_clock_every_time_is_missing_and_says_why() {
 }
 
 #[test]
-fn with_no_time_the_draws_share_one_run_and_claim_no_interval() {
-    let mut gpu = Simulation::new(10, 1);
-    let times = gpu.measure(0.0);
-    for time in &times.draws {
-        assert_eq!(time.method, Some(Method::Estimated));
-        assert_eq!(time.estimate.unwrap().interval, None);
+fn with_no_time_the_draws_share_three_short_runs_or_one_long_run_with_no_interval() {
+    for (slowdown, runs) in [(1.0, 3), (100.0, 1)] {
+        let mut gpu = Simulation::new(10, 1);
+        gpu.draws.iter_mut().for_each(|draw| draw.ns_per_pixel *= slowdown);
+        let times = gpu.measure(0.0);
+        assert_eq!(times.whole.estimate.unwrap().samples, runs);
+        for time in &times.draws {
+            assert_eq!(time.method, Some(Method::Estimated));
+            assert_eq!(time.estimate.unwrap().interval.is_some(), runs == 3);
+        }
+        assert!(gpu.now() < Duration::from_millis(150).mul_f64(slowdown), "{:?}", gpu.now());
     }
-    assert!(gpu.now() < Duration::from_millis(150), "{:?}", gpu.now());
 }
 
 #[test]
