@@ -1,26 +1,26 @@
-//! Builds the Vulkan layer and tells the binary where to embed it from, so that one installed file
-//! is the whole product.
+//! Builds the Vulkan layer and tells the binary where to embed it from.
 
 use std::env;
-use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use crate::Result;
 
 const LAYER_PACKAGE: &str = "drawscope-layer-vulkan";
 /// Names a finished layer library to embed instead.
 const PREBUILT: &str = "DRAWSCOPE_PREBUILT_VULKAN_LAYER";
 
-fn main() -> Result<(), Box<dyn Error>> {
+pub fn embed(workspace: &Path, out_dir: &Path) -> Result<()> {
     println!("cargo::rerun-if-env-changed={PREBUILT}");
     let library = match env::var_os(PREBUILT).filter(|path| !path.is_empty()) {
         Some(path) => prebuilt(path.into())?,
-        None => build_layer()?,
+        None => build(workspace, out_dir)?,
     };
     println!("cargo::rustc-env=DRAWSCOPE_EMBEDDED_VULKAN_LAYER={}", library.display());
     Ok(())
 }
 
-fn prebuilt(path: PathBuf) -> Result<PathBuf, Box<dyn Error>> {
+fn prebuilt(path: PathBuf) -> Result<PathBuf> {
     if !path.is_absolute() || !path.is_file() {
         let path = path.display();
         return Err(
@@ -31,18 +31,17 @@ fn prebuilt(path: PathBuf) -> Result<PathBuf, Box<dyn Error>> {
     Ok(path)
 }
 
-fn build_layer() -> Result<PathBuf, Box<dyn Error>> {
-    let workspace = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../..");
+fn build(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
     // The layer depends on no crate outside these two groups.
     for input in ["crates/in-app", "crates/model", "Cargo.toml", "Cargo.lock"] {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
     // The outer build holds the lock on its own target folder.
-    let target_dir = Path::new(&env::var("OUT_DIR")?).join("t");
+    let target_dir = out_dir.join("t");
     let (target, profile) = (env::var("TARGET")?, env::var("PROFILE")?);
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(&workspace).args(["build", "--locked", "--package", LAYER_PACKAGE]);
+    cargo.current_dir(workspace).args(["build", "--locked", "--package", LAYER_PACKAGE]);
     cargo.args(["--target", &target, "--target-dir"]).arg(&target_dir);
     cargo.env("CARGO_BUILD_BUILD_DIR", &target_dir);
     if profile == "release" {

@@ -1,0 +1,54 @@
+/** Numbers and names as people read them. */
+
+const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+const threeDigits = new Intl.NumberFormat("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const upToFourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const dayAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+const withMinus = (text: string) => text.replace("-", "−");
+
+export const count = (value: number) => withMinus(whole.format(value));
+export const short = (value: number) => withMinus(compact.format(value));
+export const decimal = (value: number) =>
+  Math.abs(value) >= 1000 ? count(value) : withMinus(upToFourDigits.format(value));
+
+export const plural = (amount: number, one: string, many = `${one}s`) =>
+  `${count(amount)} ${amount === 1 ? one : many}`;
+
+/** The figure and its unit, which is chosen for `like` so that an interval keeps one unit. */
+export function durationParts(ns: number, like = ns): [string, string] {
+  const size = Math.abs(like);
+  const [scale, unit] = size >= 999.5e6 ? [1e9, "s"] : size >= 999.5e3 ? [1e6, "ms"] : [1e3, "µs"];
+  const value = ns / scale;
+  return [withMinus(Math.abs(value) < 1 ? value.toFixed(2) : threeDigits.format(value)), unit];
+}
+
+export const duration = (ns: number) => durationParts(ns).join(" ");
+
+export function interval(low: number, high: number): string {
+  const like = Math.max(Math.abs(low), Math.abs(high));
+  return `${durationParts(low, like)[0]} to ${durationParts(high, like).join(" ")}`;
+}
+
+export function percent(share: number): string {
+  return share > 0 && share < 0.0005 ? "<0.1%" : withMinus(`${(share * 100).toFixed(1)}%`);
+}
+
+export function bytes(size: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(1, size)) / 10));
+  return power === 0 ? `${size} B` : `${threeDigits.format(size / 1024 ** power)} ${"KMG"[power - 1]}iB`;
+}
+
+export function date(text: string): string {
+  const time = new Date(text);
+  return Number.isNaN(time.getTime()) ? text : dayAndTime.format(time);
+}
+
+/** "flat_shader" as "Flat shader". */
+export const words = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+
+export const size = (width?: number | null, height?: number | null) =>
+  width && height ? `${width} × ${height}` : undefined;
+
+export const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");

@@ -1,0 +1,54 @@
+/** Numbers that say how far to trust them: measured, estimated, or missing with a reason. */
+
+import { categoryColor } from "../lib/colors";
+import { durationParts, short } from "../lib/format";
+
+export function Missing({ reason, text = "—" }: { reason: string | null | undefined; text?: string }) {
+  const why = reason ?? "The capture does not hold this.";
+  return (
+    <span className="missing" title={why} aria-label={`No value: ${why}`}>
+      {text}
+    </span>
+  );
+}
+
+interface CostProps {
+  value: number | null | undefined;
+  /** Clocks, where a capture has no times. */
+  inClocks?: boolean;
+  estimated?: boolean;
+  reason?: string | null;
+}
+
+export function Cost({ value, inClocks, estimated, reason }: CostProps) {
+  if (value == null) return <Missing reason={reason} />;
+  const [figure, unit] = inClocks ? [short(value), "clk"] : durationParts(value);
+  const title = reason ?? (estimated ? "Estimated, not measured" : undefined);
+  return (
+    <span className={estimated ? "number time estimated" : "number time"} title={title}>
+      {estimated && "≈ "}
+      {figure} <span className="unit">{unit}</span>
+    </span>
+  );
+}
+
+export function Meter({ share, color, estimated }: { share: number; color?: string; estimated?: boolean }) {
+  return (
+    <span className={estimated ? "meter grow estimated" : "meter grow"} style={{ color }}>
+      <span style={{ width: `${Math.max(0, Math.min(1, share)) * 100}%` }} />
+    </span>
+  );
+}
+
+export function Swatch({ color }: { color: string }) {
+  return <span className="swatch" style={{ background: color }} />;
+}
+
+export function Category({ name }: { name: string | null | undefined }) {
+  return (
+    <span className="row">
+      <Swatch color={categoryColor(name)} />
+      <span className="clip">{name ?? "Unlabelled"}</span>
+    </span>
+  );
+}

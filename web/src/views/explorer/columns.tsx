@@ -1,0 +1,147 @@
+/** The columns of the table of draws, for each of its tabs. */
+
+import type { ReactNode } from "react";
+import type { Schemas } from "../../api/client";
+import { heatColor } from "../../lib/colors";
+import {
+  type Costs,
+  type Draws,
+  isEstimated,
+  median,
+  type Metric,
+  metricText,
+  textAt,
+  type TextColumn,
+} from "../../lib/draws";
+import { count, percent } from "../../lib/format";
+import { Category, Cost, Meter, Missing } from "../../ui/values";
+import { type Group, ranks } from "./rows";
+
+export const COLUMN_SETS = ["params", "metrics", "label"] as const;
+export type ColumnSet = (typeof COLUMN_SETS)[number];
+
+export interface Column {
+  key: string;
+  title: string;
+  width: number;
+  isNumber?: boolean;
+  /** What it sorts by, for each draw. */
+  values: () => readonly (number | null)[];
+  cell: (draw: number) => ReactNode;
+  groupCell?: (group: Group) => ReactNode;
+  background?: (draw: number) => string | undefined;
+}
+
+function text(key: string, title: string, width: number, column: TextColumn): Column {
+  return { key, title, width, values: () => ranks(column), cell: (draw) => textAt(column, draw) };
+}
+
+function number(key: string, title: string, width: number, values: (number | null)[], show = count): Column {
+  const cell = (draw: number) => (values[draw] == null ? null : show(values[draw]));
+  return { key, title, width, isNumber: true, values: () => values, cell };
+}
+
+function costColumns(draws: Draws, costs: Costs): Column[] {
+  const values = costs.of(draws);
+  const greatest = values.reduce<number>((most, value) => Math.max(most, value ?? 0), 0);
+  const share = (value: number | null | undefined, estimated: boolean, hasBar: boolean) =>
+    value == null || !costs.total ? null : (
+      <span className="row">
+        {hasBar && <Meter share={value / greatest} estimated={estimated} />}
+        <span className="share">{percent(value / costs.total)}</span>
+      </span>
+    );
+  return [
+    {
+      ...number("cost", costs.name, 92, values),
+      cell: (draw) => (
+        <Cost
+          value={values[draw]}
+          inClocks={costs.inClocks}
+          estimated={!costs.inClocks && isEstimated(draws, draw)}
+          reason={costs.inClocks ? undefined : textAt(draws.reason, draw)}
+        />
+      ),
+      groupCell: (group) => (
+        <Cost
+          value={group.cost}
+          inClocks={costs.inClocks}
+          estimated={group.isRough}
+          reason={
+            group.cost == null
+              ? "None of its draws was measured."
+              : "The sum over the draws listed that have a cost."
+          }
+        />
+      ),
+    },
+    {
+      ...number("share", "Of frame", 116, values),
+      cell: (draw) => share(values[draw], isEstimated(draws, draw), true),
+      groupCell: (group) => share(group.cost, group.isRough, false),
+    },
+  ];
+}
+
+function metricColumn(metric: Metric): Column {
+  const { key, name, values } = metric;
+  return {
+    ...number(`metric.${key}`, name, Math.min(180, Math.max(90, name.length * 6.2 + 30)), values),
+    cell: (draw) =>
+      values[draw] == null ? (
+        <Missing reason="It was not read for this draw." />
+      ) : (
+        metricText(metric, values[draw])
+      ),
+    background: (draw) => {
+      const ratio = (values[draw] ?? 0) / median(metric);
+      return ratio > 1 && Number.isFinite(ratio) ? heatColor(ratio) : undefined;
+    },
+  };
+}
+
+/** The first two are always the id and the name. */
+export function columnsOf(
+  set: ColumnSet,
+  draws: Draws,
+  costs: Costs,
+  passes: Schemas["PassRow"][],
+  metrics: Metric[],
+): Column[] {
+  const common = [
+    { ...number("id", "ID", 60, draws.api_id, String), values: () => draws.api_id.map((_, draw) => draw) },
+    text("name", "Draw", 220, draws.name),
+    ...costColumns(draws, costs),
+  ];
+  if (set === "metrics") {
+    const shownAsCost = costs.inClocks ? "clocks" : "gpu_ns";
+    return [...common, ...metrics.filter(({ key }) => key !== shownAsCost).map(metricColumn)];
+  }
+  if (set === "label") {
+    return [
+      ...common,
+      {
+        ...text("category", "Category", 140, draws.category),
+        cell: (draw) => <Category name={textAt(draws.category, draw)} />,
+      },
+      text("subcategory", "Subcategory", 120, draws.subcategory),
+      number("confidence", "Confidence", 92, draws.confidence, (it) => it.toFixed(2)),
+      text("source", "Source", 72, draws.label_source),
+      text("detail", "Detail", 280, draws.detail),
+    ];
+  }
+  const passNames = new Map(passes.map((pass) => [pass.pass_id, pass.name]));
+  return [
+    ...common,
+    {
+      ...number("pass", "Pass", 130, draws.pass_id),
+      isNumber: false,
+      cell: (draw) => passNames.get(draws.pass_id[draw] ?? -1),
+    },
+    number("indices", "Indices", 76, draws.index_count),
+    number("vertices", "Vertices", 76, draws.vertex_count),
+    number("instances", "Instances", 84, draws.instance_count),
+    number("pipeline", "Pipeline", 76, draws.pipeline_id, String),
+    text("call", "Call", 170, draws.api_name),
+  ];
+}

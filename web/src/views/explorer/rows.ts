@@ -1,0 +1,199 @@
+/** From a frame's draws to the rows on screen: filter, sort, group, then flatten. */
+
+import type { Schemas } from "../../api/client";
+import { type Draws, innerMarkers, isEstimated, textAt, type TextColumn } from "../../lib/draws";
+
+export interface Filter {
+  search?: string;
+  category?: string;
+  pass?: number;
+  marker?: string;
+  pipelines?: number[];
+  apiIds?: number[];
+  timing: Timing;
+}
+
+export const TIMINGS = ["any", "measured", "estimated", "missing"] as const;
+export type Timing = (typeof TIMINGS)[number];
+
+export const GROUPINGS = ["none", "pass", "category", "pipeline"] as const;
+export type Grouping = (typeof GROUPINGS)[number];
+
+export interface Group {
+  key: string;
+  name: string;
+  depth: number;
+  parent?: Group;
+  children: (Group | number)[];
+  drawCount: number;
+  /** Of those of its draws that have one. */
+  cost: number | null;
+  /** Some of its draws are estimated, or have no cost. */
+  isRough: boolean;
+}
+
+export type Row =
+  | { group: Group; draw?: undefined; call?: undefined }
+  | { group?: undefined; draw: number; call?: number; parent: Group };
+
+type Test = (draw: number) => boolean;
+type Values = readonly (number | null)[];
+
+/** Looks at each distinct text once. */
+function matching({ values, indices }: TextColumn, test: (text: string) => boolean): Test {
+  const passes = values.map(test);
+  return (draw) => passes[indices[draw] ?? -1] === true;
+}
+
+function among(column: Values, wanted: number[]): Test {
+  const set = new Set<number | null | undefined>(wanted);
+  return (draw) => set.has(column[draw]);
+}
+
+function mentioning(draws: Draws, word: string): Test {
+  const columns = [draws.name, draws.marker, draws.api_name, draws.category, draws.subcategory, draws.detail];
+  const tests = columns.map((column) => matching(column, (text) => text.toLowerCase().includes(word)));
+  const id = Number(word);
+  return (draw) => draws.api_id[draw] === id || tests.some((test) => test(draw));
+}
+
+export function filtered(draws: Draws, costs: Values, filter: Filter): number[] {
+  const { search = "", category, pass, marker, pipelines, apiIds, timing } = filter;
+  const tests = search
+    .toLowerCase()
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => mentioning(draws, word));
+  if (category != null) tests.push(matching(draws.category, (it) => it === category));
+  if (marker != null)
+    tests.push(matching(draws.marker, (it) => it === marker || it.startsWith(`${marker}/`)));
+  if (pass != null) tests.push(among(draws.pass_id, [pass]));
+  if (pipelines) tests.push(among(draws.pipeline_id, pipelines));
+  if (apiIds) tests.push(among(draws.api_id, apiIds));
+  if (timing !== "any") {
+    tests.push(
+      (draw) =>
+        timing === (costs[draw] == null ? "missing" : isEstimated(draws, draw) ? "estimated" : "measured"),
+    );
+  }
+  const all = draws.api_id.map((_, draw) => draw);
+  return tests.reduce((kept, test) => kept.filter(test), all);
+}
+
+const collator = new Intl.Collator(undefined, { numeric: true });
+
+/** A text column as numbers that sort as its texts do. */
+export function ranks({ values, indices }: TextColumn): Values {
+  const inOrder = values
+    .map((_, at) => at)
+    .sort((a, b) => collator.compare(values[a] ?? "", values[b] ?? ""));
+  const rankOf = new Uint32Array(values.length);
+  inOrder.forEach((at, rank) => (rankOf[at] = rank));
+  return indices.map((at) => (at == null ? null : (rankOf[at] ?? null)));
+}
+
+/** Draws without a value come last either way, and equal ones stay in execution order. */
+export function sorted(draws: number[], values: Values, isDescending: boolean): number[] {
+  const keys = new Float64Array(values.length);
+  values.forEach(
+    (value, draw) => (keys[draw] = value == null ? Number.MAX_VALUE : isDescending ? -value : value),
+  );
+  return draws.toSorted((a, b) => (keys[a] ?? 0) - (keys[b] ?? 0));
+}
+
+/** For each draw, the keys and names of the groups around it, outermost first. */
+function pathFinder(draws: Draws, passes: Schemas["PassRow"][], grouping: Grouping) {
+  const passById = new Map(passes.map((pass) => [pass.pass_id, pass]));
+  return (draw: number): [key: string, name: string][] => {
+    if (grouping === "none") return [];
+    if (grouping === "category") {
+      const name = textAt(draws.category, draw) ?? "Unlabelled";
+      return [[name, name]];
+    }
+    if (grouping === "pipeline") {
+      const id = draws.pipeline_id[draw];
+      return [[String(id), id == null ? "No pipeline" : `Pipeline ${id}`]];
+    }
+    const pass = passById.get(draws.pass_id[draw] ?? -1);
+    const markers = innerMarkers(textAt(draws.marker, draw), pass?.marker);
+    // A label that only names the draw would make a group of one.
+    if (markers.at(-1) === textAt(draws.name, draw)) markers.pop();
+    return [
+      [String(pass?.pass_id), pass?.name ?? "Outside any pass"],
+      ...markers.map((it): [string, string] => [it, it]),
+    ];
+  };
+}
+
+const newGroup = (key: string, name: string, parent?: Group): Group => ({
+  key,
+  name,
+  parent,
+  depth: parent ? parent.depth + 1 : -1,
+  children: [],
+  drawCount: 0,
+  cost: null,
+  isRough: false,
+});
+
+/** Groups come in the order of their first draws or, with `byCost` of 1 or -1, of their sums. */
+export function grouped(
+  order: number[],
+  draws: Draws,
+  costs: Values,
+  passes: Schemas["PassRow"][],
+  grouping: Grouping,
+  byCost: number,
+): Group {
+  const root = newGroup(grouping, "");
+  if (grouping === "none") return { ...root, children: order };
+  const pathOf = pathFinder(draws, passes, grouping);
+  const groups = new Map<string, Group>();
+  for (const draw of order) {
+    const cost = costs[draw];
+    let parent = root;
+    for (const [part, name] of pathOf(draw)) {
+      const key = `${parent.key}/${part}`;
+      let group = groups.get(key);
+      if (!group) {
+        groups.set(key, (group = newGroup(key, name, parent)));
+        parent.children.push(group);
+      }
+      group.drawCount += 1;
+      if (cost != null) group.cost = (group.cost ?? 0) + cost;
+      group.isRough ||= cost == null || isEstimated(draws, draw);
+      parent = group;
+    }
+    parent.children.push(draw);
+  }
+  if (byCost) {
+    const key = (it: Group | number) => {
+      const cost = typeof it === "number" ? costs[it] : it.cost;
+      return cost == null ? Number.MAX_VALUE : cost * byCost;
+    };
+    for (const group of [root, ...groups.values()]) group.children.sort((a, b) => key(a) - key(b));
+  }
+  return root;
+}
+
+/** `callCount` tells how many state calls to list under a draw. */
+export function flattened(
+  root: Group,
+  closed: ReadonlySet<string>,
+  callCount: (draw: number) => number,
+): Row[] {
+  const rows: Row[] = [];
+  function add(parent: Group) {
+    for (const child of parent.children) {
+      if (typeof child === "number") {
+        rows.push({ draw: child, parent });
+        for (let call = 0; call < callCount(child); call++) rows.push({ draw: child, call, parent });
+      } else {
+        rows.push({ group: child });
+        if (!closed.has(child.key)) add(child);
+      }
+    }
+  }
+  add(root);
+  return rows;
+}
