@@ -89,6 +89,8 @@ fn a_failed_analysis_is_not_shown_as_a_healthy_frame() {
 fn experiments_that_did_not_run_are_counted() {
     let mut scene = with_costly_shader();
     scene.frame.experiments[3].saving = None;
+    let lake_fragment = scene.frame.shaders.last_mut().unwrap();
+    lake_fragment.statistics.as_mut().unwrap().texture_samples = 1;
     for text in render(&scene, "run", Language::English, &Pictures::default()) {
         assert!(
             text.contains("did not run: 1 / 4") && text.contains("includes its texture fetches")
