@@ -18,7 +18,7 @@ const ENOUGH_ROUNDS: f64 = 30.0;
 /// Shares of its pass from which a draw is costly, and a subject major. A group needs twice
 /// as much.
 const COSTLY: f64 = 0.04;
-const MAJOR: f64 = 0.06;
+const MAJOR: f64 = 0.08;
 
 /// The experiments on one draw or group.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -41,7 +41,9 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
     }
 
     let round_seconds = 1.5 * full_seconds + 1.2 * f64::from(count) * empty_seconds;
-    let rounds = (trials.left(UNTIL) / round_seconds).min(MOST_ROUNDS) as u32;
+    // One round finds the costly draws. More only sharpen the cheap ones, so they get less time.
+    let affordable = trials.left(UNTIL) / round_seconds;
+    let rounds = affordable.min(1.0 + affordable / 3.0).min(MOST_ROUNDS) as u32;
     let mut groups = if rounds >= 1 {
         let singles: Vec<Group> =
             (0..count).map(|at| Group::new(trials, vec![at], count)).collect();
@@ -58,7 +60,7 @@ pub(crate) fn screen(trials: &mut Trials, draws: &[DrawFacts]) -> Screening {
     groups.sort_by_cached_key(|group| -group.whole_ns(trials, count) as i64);
     let mut again = ids(&groups[..groups.len().min(RUN_AGAIN)]);
     again.retain(|id| trials.pairs(*id) < 4);
-    trials.sample(&again, 4, trials.spent_share() + 0.06);
+    trials.sample(&again, 4, trials.spent_share() + 0.04);
     screening.isolated_ns = vec![0.0; draws.len()];
     for group in groups {
         let weight = |at: &u32| draws[*at as usize].weight();
