@@ -67,7 +67,8 @@ fn overlay(traits: &Traits) -> Clue {
 
 /// Screen-space effects and deferred lights test depth only to skip pixels, such as the sky's.
 fn masked_effect(traits: &Traits) -> Option<Clue> {
-    let is_flat = traits.is_quad && traits.writes_depth == Some(false) && !traits.is_lit();
+    let is_mask = traits.is_quad && traits.writes_depth == Some(false) && !traits.is_lit();
+    let is_flat = is_mask || traits.is_screen_triangle;
     let is_filter = traits.is_screen_quad && traits.reads_frame;
     let is_light = traits.reads_frame_color && traits.material_textures == 0;
     let reason = "a quad, masked by depth, that works on an earlier pass";
@@ -75,7 +76,8 @@ fn masked_effect(traits: &Traits) -> Option<Clue> {
 }
 
 fn in_world(traits: &Traits) -> Clue {
-    let is_layer = traits.writes_depth == Some(false) && !traits.tests_equal;
+    let is_layer =
+        traits.is_screen_triangle || (traits.writes_depth == Some(false) && !traits.tests_equal);
     let is_effect = traits.is_see_through() && !traits.tests_equal;
     let is_sprites = traits.is_quad && traits.is_instanced;
     let is_backdrop = traits.blends == Some(false) || traits.is_screen_triangle;

@@ -1,6 +1,8 @@
 //! What the capture shows of one draw: its state, vertex layout, shaders and inputs.
 
-use drawscope_capture::{Draw, Mesh, RenderState, Stage, Texture, TextureUsage};
+use drawscope_capture::{
+    Attribute, Draw, Mesh, RenderState, ShaderStatistics, Stage, Texture, TextureUsage,
+};
 
 use super::vote::Kind;
 use crate::flow::Flow;
@@ -101,7 +103,7 @@ impl Traits {
             has_normals: mesh.map(has_normals),
             is_skinned: vertex.is_some_and(|code| code.indexes_matrices_by_input)
                 && mesh.is_none_or(|mesh| has_four_per_vertex(mesh, |_| true))
-                || mesh.is_some_and(has_joints_and_weights),
+                || mesh.is_some_and(|mesh| has_joints_and_weights(mesh, vertex)),
             is_wide_and_flat: view.mesh(draw).is_some_and(is_wide_and_flat),
             displaces: textures().any(|it| {
                 !it.stages.contains(&Stage::Fragment)
@@ -175,15 +177,21 @@ fn has_normals(mesh: &Mesh) -> bool {
     })
 }
 
-/// Skinning reads four joint numbers for each vertex, and four weights.
-fn has_joints_and_weights(mesh: &Mesh) -> bool {
-    let is_joints = |format: &str| is_integer(format) && !format.starts_with("R32");
-    has_four_per_vertex(mesh, is_joints) && has_four_per_vertex(mesh, |format| !is_integer(format))
+/// Skinning reads four joint numbers for each vertex, and four weights. An engine with one vertex
+/// format for everything supplies them to shaders that never read them.
+fn has_joints_and_weights(mesh: &Mesh, code: Option<&ShaderStatistics>) -> bool {
+    let is_read = |name: &String| code.is_none_or(|code| code.identifiers.contains(name));
+    let is_joints = |it: &Attribute| {
+        is_integer(&it.format)
+            && !it.format.starts_with("R32")
+            && it.name.as_ref().is_none_or(is_read)
+    };
+    has_four_per_vertex(mesh, is_joints) && has_four_per_vertex(mesh, |it| !is_integer(&it.format))
 }
 
-fn has_four_per_vertex(mesh: &Mesh, is_wanted: impl Fn(&str) -> bool) -> bool {
+fn has_four_per_vertex(mesh: &Mesh, is_wanted: impl Fn(&Attribute) -> bool) -> bool {
     let mut attributes = mesh.attributes.iter().filter(|it| is_per_vertex(mesh, it.binding));
-    attributes.any(|it| color_channels(&it.format) == 4 && is_wanted(&it.format))
+    attributes.any(|it| color_channels(&it.format) == 4 && is_wanted(it))
 }
 
 fn is_per_vertex(mesh: &Mesh, binding: u32) -> bool {

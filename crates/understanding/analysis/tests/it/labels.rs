@@ -78,6 +78,7 @@ fn a_depth_test_does_not_make_a_screen_effect_part_of_the_scene() {
         .without_depth()
         .blended("ONE_MINUS_SRC_ALPHA")
         .attributes(8, &["R32G32_SFLOAT"]);
+    scene.draw().elements(3).samples(normals);
     scene.draw().blended("ZERO").attributes(24, &[XYZ, XYZ]);
     let expected = [
         "PostProcess/Fullscreen",
@@ -85,9 +86,22 @@ fn a_depth_test_does_not_make_a_screen_effect_part_of_the_scene() {
         "VFX/ParticleBillboard",
         "Scene/Sky",
         "UI/UICanvas",
+        "PostProcess/Fullscreen",
         "Scene/Opaque",
     ];
     assert_eq!(labels(&scene), expected);
+}
+
+#[test]
+fn joints_that_the_shader_never_reads_are_no_skin() {
+    let mut scene = Scene::new();
+    scene.pass(&[1, 2]);
+    for read in ["position", "indices"] {
+        let draw = scene.draw().attributes(20, &[XYZ, "R8G8B8A8_UINT", "R8G8B8A8_UNORM"]);
+        draw.code(Stage::Vertex, |code| code.identifiers.push(read.into()));
+        scene.frame.meshes.last_mut().unwrap().attributes[1].name = Some("indices".into());
+    }
+    assert_eq!(labels(&scene), ["Scene/Opaque", "Character/SkinMesh"]);
 }
 
 #[test]
