@@ -4,14 +4,18 @@ mod arguments;
 mod bound;
 mod catalog;
 mod fixed;
+mod misdeclared;
 mod pass;
 mod sets;
+
+use std::collections::BTreeSet;
 
 use drawscope_capture::{Call, Draw, DrawKind, Pass, PassKind};
 use drawscope_protocol::{Unit, UnitDraw};
 
 pub use catalog::{Catalog, stage_flag, stage_of};
 pub use fixed::equation_of;
+pub use misdeclared::Misdeclared;
 
 use crate::device::Device;
 use crate::gpu::Work;
@@ -20,6 +24,7 @@ use crate::tape::{Role, label_of, role};
 use crate::track::{BufferPart, Pipeline, Shared};
 use crate::vk::{self, Command};
 use bound::{BindPoint, Bound};
+use misdeclared::Transitioned;
 use sets::SetReader;
 
 /// How many recent states a draw's is compared with. UI passes have a new scissor in every draw.
@@ -31,6 +36,7 @@ pub struct Facts {
     pub draws: Vec<DrawFacts>,
     /// What transform feedback writes.
     pub feedback: Vec<BufferPart>,
+    pub misdeclared: Misdeclared,
 }
 
 pub struct DrawFacts {
@@ -47,6 +53,7 @@ pub struct Describer<'a> {
     calls_seen: u64,
     bound: Bound,
     sets: SetReader,
+    transitioned: Transitioned,
     queue_labels: Vec<String>,
     labels: Vec<String>,
     state_calls: Vec<Call>,
@@ -69,6 +76,7 @@ impl<'a> Describer<'a> {
             calls_seen: 0,
             bound: Bound::default(),
             sets: SetReader::default(),
+            transitioned: Transitioned::default(),
             queue_labels,
             labels,
             state_calls: Vec::new(),
@@ -173,10 +181,24 @@ impl<'a> Describer<'a> {
             unit.draws.push(draw);
             facts.draws.push(DrawFacts { pipeline, subpass });
         }
+        facts.misdeclared = self.misdeclared(&unit);
         (unit, facts)
     }
 
+    fn misdeclared(&self, unit: &Unit) -> Misdeclared {
+        let sets: BTreeSet<_> =
+            unit.draws.iter().flat_map(|draw| &draw.sets).map(|set| set.contents_id).collect();
+        let (mut found, mut seen) = (Misdeclared::default(), BTreeSet::new());
+        for (view, declared) in sets.iter().flat_map(|id| &self.sets.declared[id]) {
+            if seen.insert((view.id(), declared.0)) {
+                found.check(&self.device.driver, &self.transitioned, view, *declared);
+            }
+        }
+        found
+    }
+
     fn take(&mut self, item: &Item) {
+        self.transitioned.take(&self.device.objects, item);
         if item.command().is_none() {
             self.bound = Bound::default();
             self.state_calls.clear();

@@ -9,7 +9,9 @@ use super::Catalog;
 use super::bound::SetSource;
 use crate::device::Device;
 use crate::gpu::{Reads, Source, Work};
-use crate::track::{Binding, Buffer, Held, Objects, SetContents, SetLayout, Shared, Slot, new_id};
+use crate::track::{
+    Binding, Buffer, Held, Objects, SetContents, SetLayout, Shared, Slot, View, new_id,
+};
 use crate::vk;
 
 /// Describes each set once in a batch.
@@ -17,6 +19,10 @@ use crate::vk;
 pub struct SetReader {
     /// From an object's id and, in a descriptor buffer, an address, to the id of the contents.
     described: FxHashMap<(u64, u64), u64>,
+    /// By contents id, the layout that each image descriptor declares.
+    pub declared: FxHashMap<u64, Vec<(Shared<View>, vk::ImageLayout)>>,
+    /// The same, for the set that is being described.
+    declaring: Vec<(Shared<View>, vk::ImageLayout)>,
     addressable: Option<Vec<(u64, Shared<Buffer>)>>,
 }
 
@@ -85,6 +91,7 @@ impl SetReader {
             }
         }
         self.described.insert(key, set.id);
+        self.declared.insert(set.id, std::mem::take(&mut self.declaring));
         let id = set.id;
         catalog.set(set);
         Some(id)
@@ -105,10 +112,11 @@ impl SetReader {
         let (mut view, mut bytes) = (None, None);
         match slot.held {
             Held::Nothing => {}
-            Held::Image(image_view, written_sampler) => {
-                view = objects.views.get_older(image_view, slot.horizon);
+            Held::Image(info) => {
+                view = objects.views.get_older(info.image_view, slot.horizon);
+                self.declaring.extend(view.clone().map(|view| (view, info.image_layout)));
                 sampler =
-                    sampler.or_else(|| objects.samplers.get_older(written_sampler, slot.horizon));
+                    sampler.or_else(|| objects.samplers.get_older(info.sampler, slot.horizon));
             }
             Held::Buffer(info) => {
                 bytes = objects

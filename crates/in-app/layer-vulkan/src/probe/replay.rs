@@ -1,6 +1,7 @@
 //! Records a unit again, with some draws left out or given other pipelines.
 
 use super::build::Built;
+use crate::describe::Misdeclared;
 use crate::gpu::Recording;
 use crate::stream::{Item, LiveState};
 use crate::tape::{Role, role};
@@ -17,6 +18,7 @@ pub enum Choice<'a> {
 /// A unit without the app's queries, events and labels.
 pub struct Replay<'a> {
     state: Vec<Command<'a>>,
+    misdeclared: Misdeclared,
     /// The conditional rendering that is in force around the unit.
     condition: Option<Command<'a>>,
     commands: Vec<Command<'a>>,
@@ -24,7 +26,12 @@ pub struct Replay<'a> {
 
 impl<'a> Replay<'a> {
     /// `lead` lies between the cut, where `state` is in force, and the unit's `work`.
-    pub fn new(mut state: Vec<Command<'a>>, lead: &[Item<'a>], work: &[Item<'a>]) -> Self {
+    pub fn new(
+        mut state: Vec<Command<'a>>,
+        misdeclared: Misdeclared,
+        lead: &[Item<'a>],
+        work: &[Item<'a>],
+    ) -> Self {
         let mut condition = None;
         for command in lead.iter().filter_map(Item::command) {
             match role(command) {
@@ -44,6 +51,7 @@ impl<'a> Replay<'a> {
         };
         Self {
             state,
+            misdeclared,
             condition,
             commands: work.iter().filter_map(Item::command).filter(is_replayed).collect(),
         }
@@ -70,6 +78,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn set_state(&self, recording: &Recording, other: impl Fn(Command)) {
+        self.misdeclared.restate(recording);
         self.state.iter().copied().for_each(other);
         self.condition.iter().for_each(|begin| recording.replay(*begin));
     }

@@ -7,7 +7,7 @@ use drawscope_layer_core::Tally;
 use super::units::waits_for_host;
 use super::{Targets, secondaries};
 use crate::tape::{Role, Tapes, label_of, role};
-use crate::track::Objects;
+use crate::track::{Image, Objects, Shared};
 use crate::vk::{self, Command};
 
 /// What XR runtimes insert at the end of an app's frame.
@@ -86,49 +86,47 @@ pub fn push_label(labels: &mut Vec<String>, label: String) {
 
 /// Notes the layouts that images have once this command has run.
 pub fn apply_layouts(objects: &Objects, command: Command) {
-    // Either version of the barrier. Equal layouts are ignored and may be anything, except in an
-    // image that comes from another queue family or process.
-    macro_rules! transition {
-        () => {
-            |it| {
-                if (it.old_layout != it.new_layout
-                    || it.src_queue_family_index != it.dst_queue_family_index)
+    transitions(objects, command, |image, range, layout| image.set_layout(range, layout));
+}
+
+/// Visits each part of an image that the command gives a new layout.
+pub fn transitions(
+    objects: &Objects,
+    command: Command,
+    mut visit: impl FnMut(&Shared<Image>, &vk::ImageSubresourceRange, vk::ImageLayout),
+) {
+    // Takes either version of the barrier. Equal layouts are ignored and may be anything, except
+    // in an image that comes from another queue family or process.
+    macro_rules! visit_barriers {
+        ($owner:expr) => {
+            for it in vk::slice($owner.p_image_memory_barriers, $owner.image_memory_barrier_count) {
+                let changes_owner = it.src_queue_family_index != it.dst_queue_family_index;
+                if (it.old_layout != it.new_layout || changes_owner)
                     && it.new_layout != vk::ImageLayout::UNDEFINED
                     && let Some(image) = objects.images.get(it.image)
                 {
-                    image.set_layout(&it.subresource_range, it.new_layout);
+                    visit(&image, &it.subresource_range, it.new_layout);
                 }
             }
         };
     }
-    let version_1 = |barriers: &[vk::ImageMemoryBarrier]| barriers.iter().for_each(transition!());
-    let version_2 = |infos: &[vk::DependencyInfo]| {
-        // SAFETY: the infos are on a tape.
-        let barriers = infos.iter().flat_map(|it| unsafe {
-            vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count)
-        });
-        barriers.for_each(transition!());
-    };
     // SAFETY: the command is on a tape.
     unsafe {
         match command {
-            Command::PipelineBarrier(it) => {
-                version_1(vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count))
+            Command::PipelineBarrier(it) => visit_barriers!(it),
+            Command::WaitEvents(it) => visit_barriers!(it),
+            Command::PipelineBarrier2(it) => visit_barriers!(*it.p_dependency_info),
+            Command::WaitEvents2(it) => {
+                for info in vk::slice(it.p_dependency_infos, it.event_count) {
+                    visit_barriers!(info);
+                }
             }
-            Command::WaitEvents(it) => {
-                version_1(vk::slice(it.p_image_memory_barriers, it.image_memory_barrier_count))
-            }
-            Command::PipelineBarrier2(it) => version_2(vk::slice(it.p_dependency_info, 1)),
-            Command::WaitEvents2(it) => version_2(vk::slice(it.p_dependency_infos, it.event_count)),
             Command::BeginRenderPass(_) | Command::BeginRenderPass2(_) => {
                 for target in
                     Targets::of(objects, command).iter().flat_map(|targets| &targets.attachments)
                 {
                     for (aspect, plane) in target.planes() {
-                        target
-                            .view
-                            .image
-                            .set_layout(&target.range(aspect), target.usage.after[plane]);
+                        visit(&target.view.image, &target.range(aspect), target.usage.after[plane]);
                     }
                 }
             }

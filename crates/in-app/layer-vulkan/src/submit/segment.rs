@@ -3,6 +3,7 @@
 use drawscope_layer_core::Session;
 use drawscope_protocol::{Event, UnitTime};
 
+use crate::describe::Misdeclared;
 use crate::gpu::{Timestamps, Work};
 use crate::stream::{Item, LiveState, Stream, apply_layouts};
 use crate::tape::{Role, role};
@@ -18,6 +19,8 @@ pub struct Cursor<'a> {
     next_unit: usize,
     state: LiveState<'a>,
     labels: Labels<'a>,
+    /// Of the unit that the next segment holds.
+    pub misdeclared: Misdeclared,
 }
 
 /// What the stream's labels amount to. A cut must not fall between a label's two ends, since older
@@ -84,6 +87,7 @@ impl<'a> Cursor<'a> {
             next_unit: 0,
             state: LiveState::default(),
             labels: Labels::default(),
+            misdeclared: Misdeclared::default(),
         }
     }
 
@@ -106,6 +110,7 @@ impl<'a> Cursor<'a> {
         let (mut buffers, mut recording) = (Vec::new(), work.begin()?);
         if follows_a_cut {
             recording.barrier();
+            std::mem::take(&mut self.misdeclared).restate(&recording);
         }
         if let Some(stamps) = &stamps {
             stamps.reset(&recording);

@@ -195,13 +195,15 @@ impl<'a, 't> Stepper<'a, 't> {
         &mut self,
         span: &Span,
         cuts: &Range<usize>,
-        cursor: &Cursor<'a>,
+        cursor: &mut Cursor<'a>,
         work: &mut Work,
     ) {
         let (unit, facts) = self.describe(span, Some(work));
+        cursor.misdeclared = facts.misdeclared.clone();
         let items = &self.stream.items;
         let replay = Replay::new(
             cursor.state(),
+            facts.misdeclared.clone(),
             &items[cuts.start..span.work.start],
             &items[span.work.clone()],
         );

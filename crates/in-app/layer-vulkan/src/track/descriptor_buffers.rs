@@ -29,7 +29,7 @@ impl DescriptorBytes {
         if self.young.len() >= GENERATION_SIZE {
             // A texture's descriptor is often written once and used for the rest of the run.
             self.old.retain(|_, slot| match slot.held {
-                Held::Image(view, _) => {
+                Held::Image(vk::DescriptorImageInfo { image_view: view, .. }) => {
                     view == vk::ImageView::NULL
                         || objects.views.get_older(view, slot.horizon).is_some()
                 }
@@ -42,9 +42,10 @@ impl DescriptorBytes {
         // share a pointer type. Null stands for a null descriptor.
         let held = unsafe {
             match kind.source() {
-                _ if kind == Kind::SAMPLER => {
-                    Some(Held::Image(vk::ImageView::NULL, *info.data.p_sampler))
-                }
+                _ if kind == Kind::SAMPLER => Some(Held::Image(vk::DescriptorImageInfo {
+                    sampler: *info.data.p_sampler,
+                    ..Default::default()
+                })),
                 vk::DescriptorSource::Image => {
                     info.data.p_sampled_image.as_ref().map(|image| Held::image(kind, image))
                 }

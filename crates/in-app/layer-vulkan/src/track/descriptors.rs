@@ -105,7 +105,7 @@ impl Slot {
 pub enum Held {
     #[default]
     Nothing,
-    Image(vk::ImageView, vk::Sampler),
+    Image(vk::DescriptorImageInfo),
     Buffer(vk::DescriptorBufferInfo),
     TexelBuffer(vk::BufferView),
     Address {
@@ -117,10 +117,11 @@ pub enum Held {
 impl Held {
     /// Members that the type does not use may be garbage.
     pub fn image(kind: Kind, info: &vk::DescriptorImageInfo) -> Self {
-        Self::Image(
-            if kind == Kind::SAMPLER { vk::ImageView::NULL } else { info.image_view },
-            if has_sampler(kind) { info.sampler } else { vk::Sampler::NULL },
-        )
+        Self::Image(vk::DescriptorImageInfo {
+            image_view: if kind == Kind::SAMPLER { vk::ImageView::NULL } else { info.image_view },
+            sampler: if has_sampler(kind) { info.sampler } else { vk::Sampler::NULL },
+            ..*info
+        })
     }
 }
 
