@@ -1,11 +1,14 @@
 //! What every command is given: the project, and the two streams to talk on.
 
+use std::collections::HashMap;
 use std::env;
+use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
 use drawscope_service::add::FailedStage;
+use drawscope_service::settings::{Settings, Sources};
 use drawscope_service::{Layers, Service, Update};
 use serde::Serialize;
 
@@ -28,9 +31,14 @@ impl Context {
 
     pub fn project_dir(&self) -> Result<PathBuf> {
         let variable = |name| env::var_os(name).filter(|dir| !dir.is_empty()).map(PathBuf::from);
-        (self.project_dir.clone())
+        // Read here, these need not be UTF-8, and a faulty settings file does not get in their way.
+        let named = (self.project_dir.clone())
             .or_else(|| variable("DRAWSCOPE_PROJECT_DIR"))
-            .or_else(|| variable("PYSDP_PROJECT_DIR"))
+            .or_else(|| variable("PYSDP_PROJECT_DIR"));
+        if let Some(dir) = named {
+            return Ok(dir);
+        }
+        (settings(HashMap::new())?.project_dir())
             .or_else(|| Some(dirs::data_local_dir()?.join("drawscope")))
             .context("you have no data folder: name a project folder with --project-dir")
     }
@@ -79,4 +87,16 @@ impl Context {
         }
         status
     }
+}
+
+/// `flags` are by the settings' names, and count before all else.
+pub fn settings(flags: HashMap<&'static str, String>) -> Result<Settings> {
+    let text =
+        |(name, value): (OsString, OsString)| name.into_string().ok().zip(value.into_string().ok());
+    Ok(Settings::read(&Sources {
+        flags,
+        environment: env::vars_os().filter_map(text).collect(),
+        working_dir: env::current_dir().unwrap_or_default(),
+        config_dir: dirs::config_dir().map(|dir| dir.join("drawscope")),
+    })?)
 }

@@ -1,14 +1,17 @@
 //! Binds the address and serves until told to stop.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use axum::serve::ListenerExt;
 use drawscope_service::Service;
 use drawscope_service::logs::LogLevel;
+use drawscope_service::watch::Watcher;
 use tokio_util::sync::CancellationToken;
 
 use crate::routes;
@@ -16,16 +19,22 @@ use crate::state::{AppState, Options, Shared};
 
 /// How long jobs and replies may take to end once the server is told to stop.
 const PATIENCE: Duration = Duration::from_secs(10);
+const WATCH_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Server {
     listeners: Vec<TcpListener>,
     state: AppState,
+    watcher: Watcher,
 }
 
 impl Server {
     /// Connections wait from here until [`run`](Self::run).
     pub fn bind(service: Arc<Service>, mut options: Options) -> Result<Self> {
         let token = token(&options)?;
+        let secrets = options.settings.secrets().into_iter().chain([token.clone()]).collect();
+        service.logs().configure(options.settings.log_level()?, secrets);
+        let archive_dir = Path::new(options.settings.text("sdp_dir").unwrap_or_default());
+        let watcher = Watcher::new(service.clone(), archive_dir)?;
         let address = SocketAddr::new(options.host, options.port);
         let mut listeners = vec![TcpListener::bind(address).with_context(|| {
             format!("cannot listen on {address} (--port names another port, and 0 any free one)")
@@ -37,7 +46,7 @@ impl Server {
         }
         let live = options.live(&service)?;
         let shared = Shared { service, live, options, token, stopping: CancellationToken::new() };
-        Ok(Self { listeners, state: AppState(Arc::new(shared)) })
+        Ok(Self { listeners, watcher, state: AppState(Arc::new(shared)) })
     }
 
     /// Where this machine reaches it, with no slash at the end.
@@ -57,7 +66,7 @@ impl Server {
     /// Returns once `stop` is set and the jobs have ended.
     pub fn run(self, stop: &AtomicBool) -> Result<()> {
         self.state.service.logs().write(LogLevel::Info, &format!("serving {}", self.url()));
-        let Self { listeners, state } = self;
+        let Self { listeners, state, mut watcher } = self;
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
         let entered = runtime.enter();
@@ -72,8 +81,15 @@ impl Server {
             let server = axum::serve(listener, router.clone()).with_graceful_shutdown(stopped);
             servers.push(runtime.spawn(server.into_future()));
         }
+        let stopping = state.stopping.clone();
+        thread::Builder::new().name("watcher".to_owned()).spawn(move || {
+            while !stopping.is_cancelled() {
+                watcher.look();
+                thread::sleep(WATCH_INTERVAL);
+            }
+        })?;
         while !stop.load(Ordering::Relaxed) {
-            std::thread::sleep(Duration::from_millis(50));
+            thread::sleep(Duration::from_millis(50));
         }
         state.stopping.cancel();
         state.live.close();

@@ -1,6 +1,7 @@
 //! The envelope around a reply.
 
 use axum::Json;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -42,5 +43,18 @@ impl Done {
 impl IntoResponse for Done {
     fn into_response(self) -> Response {
         Json(self).into_response()
+    }
+}
+
+/// Stands in the OpenAPI document for a body that is not JSON.
+#[derive(ToSchema)]
+#[schema(value_type = String, format = Binary)]
+pub struct Bytes(#[expect(dead_code, reason = "only its schema is used")] Vec<u8>);
+
+pub struct Png(pub Vec<u8>);
+
+impl IntoResponse for Png {
+    fn into_response(self) -> Response {
+        ([(CONTENT_TYPE, "image/png")], self.0).into_response()
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use drawscope_service::Service;
 use drawscope_service::live::{Live, LiveOptions, Programs, Sdpcli};
+use drawscope_service::settings::Settings;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::ApiResult;
@@ -27,6 +28,8 @@ pub struct Options {
     pub demo_program: Vec<OsString>,
     /// The address of an SDPCLI server to capture with.
     pub sdpcli: Option<String>,
+    /// What the other fields were read from, and the rest.
+    pub settings: Settings,
     pub ui: crate::ui::UiFiles,
     /// For a live capture whose request gives no time.
     pub measure_for: Option<Duration>,
@@ -42,6 +45,7 @@ impl Default for Options {
             program: Vec::new(),
             demo_program: Vec::new(),
             sdpcli: None,
+            settings: Settings::default(),
             ui: &[],
             measure_for: None,
         }

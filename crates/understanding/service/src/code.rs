@@ -42,28 +42,32 @@ impl Service {
         form: CodeForm,
         stage: Option<Stage>,
     ) -> Result<Vec<CodeText>> {
-        let snapshot = self.open_snapshot(Some(reference))?;
-        let lacks = |what| Error::NotFound(format!("the capture has no {what} for draw {api_id}"));
-        let pipeline = pipeline_of(&snapshot.frame, snapshot.draw(api_id)?);
-        let pipeline = pipeline.ok_or_else(|| lacks("pipeline".to_owned()))?;
-        let is_wanted = |stages: &[Stage]| stage.is_none_or(|stage| stages.contains(&stage));
-        let (texts, kind) = match form {
-            CodeForm::Glsl => {
-                (shaders(&snapshot, pipeline, form, Language::Glsl, is_wanted), "shader")
-            }
-            CodeForm::Hlsl => {
-                (shaders(&snapshot, pipeline, form, Language::Hlsl, is_wanted), "shader")
-            }
-            CodeForm::Disassembly => {
-                (shaders(&snapshot, pipeline, form, Language::Disassembly, is_wanted), "shader")
-            }
-            CodeForm::Driver => (driver_texts(&snapshot, pipeline, is_wanted), "driver assembly"),
-        };
-        if texts.is_empty() {
-            return Err(lacks(stage.map_or(kind.to_owned(), |stage| format!("{stage} {kind}"))));
-        }
-        Ok(texts)
+        code_of(&self.open_snapshot(Some(reference))?, api_id, form, stage)
     }
+}
+
+pub(crate) fn code_of(
+    snapshot: &Snapshot,
+    api_id: u64,
+    form: CodeForm,
+    stage: Option<Stage>,
+) -> Result<Vec<CodeText>> {
+    let lacks = |what| Error::NotFound(format!("the capture has no {what} for draw {api_id}"));
+    let pipeline = pipeline_of(&snapshot.frame, snapshot.draw(api_id)?);
+    let pipeline = pipeline.ok_or_else(|| lacks("pipeline".to_owned()))?;
+    let is_wanted = |stages: &[Stage]| stage.is_none_or(|stage| stages.contains(&stage));
+    let (texts, kind) = match form {
+        CodeForm::Glsl => (shaders(snapshot, pipeline, form, Language::Glsl, is_wanted), "shader"),
+        CodeForm::Hlsl => (shaders(snapshot, pipeline, form, Language::Hlsl, is_wanted), "shader"),
+        CodeForm::Disassembly => {
+            (shaders(snapshot, pipeline, form, Language::Disassembly, is_wanted), "shader")
+        }
+        CodeForm::Driver => (driver_texts(snapshot, pipeline, is_wanted), "driver assembly"),
+    };
+    if texts.is_empty() {
+        return Err(lacks(stage.map_or(kind.to_owned(), |stage| format!("{stage} {kind}"))));
+    }
+    Ok(texts)
 }
 
 fn shaders(

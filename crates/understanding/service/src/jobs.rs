@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::add::FailedStage;
 use crate::events::Event;
 use crate::logs::LogLevel;
 use crate::{Error, Result, Service, Update, now};
@@ -186,6 +187,12 @@ impl RunningJob {
         let note = self.service.logs.without_secrets(note);
         self.service.logs.write(LogLevel::Warning, &format!("job {}: {note}", self.id));
         self.change(|job| job.notes.push(note));
+    }
+
+    pub fn note_failed_stages<'a>(&self, failed: impl IntoIterator<Item = &'a FailedStage>) {
+        for FailedStage { stage, error } in failed {
+            self.note(&format!("the analysis stage \"{stage}\" failed: {error}"));
+        }
     }
 
     /// Call it between steps.

@@ -5,6 +5,7 @@ use drawscope_capture::Label;
 use drawscope_store::{Correction, FailedStage};
 use serde::{Deserialize, Serialize};
 
+use crate::snapshot::Snapshot;
 use crate::{Error, Result, Service};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -31,11 +32,19 @@ pub struct Labelled {
 impl Service {
     /// Sets the user's label for a draw or, with `None`, takes it back. Statistics follow at once.
     pub fn label(&self, reference: &str, api_id: u64, new: Option<NewLabel>) -> Result<Labelled> {
+        self.label_in(&self.open_snapshot(Some(reference))?, api_id, new)
+    }
+
+    pub(crate) fn label_in(
+        &self,
+        snapshot: &Snapshot,
+        api_id: u64,
+        new: Option<NewLabel>,
+    ) -> Result<Labelled> {
         let label = new.map(NewLabel::into_label).transpose()?;
-        let snapshot = self.open_snapshot(Some(reference))?;
         snapshot.draw(api_id)?;
-        self.store_analysis(&snapshot, Some(Correction { api_id, label }))?;
-        let reader = self.reader_of(&snapshot)?;
+        self.store_analysis(snapshot, Some(Correction { api_id, label }))?;
+        let reader = self.reader_of(snapshot)?;
         Ok(Labelled {
             snapshot_id: snapshot.id,
             api_id,

@@ -6,13 +6,17 @@
 
 pub mod add;
 pub mod analyze;
+pub mod browse;
+mod cache;
 pub mod code;
 mod delete;
+pub mod demo;
 pub mod doctor;
 mod error;
 pub mod events;
 pub mod export;
 mod export_assets;
+pub mod files;
 pub mod import;
 pub mod jobs;
 pub mod label;
@@ -20,12 +24,17 @@ pub mod list;
 pub mod live;
 pub mod logs;
 mod progress;
+pub mod projects;
 pub mod query;
+pub mod questions;
 pub mod record;
 pub mod report;
+pub mod settings;
 pub mod show;
 pub mod snapshot;
+pub mod steps;
 pub mod top;
+pub mod watch;
 
 use std::path::Path;
 
@@ -41,6 +50,8 @@ pub struct Service {
     events: events::Events,
     jobs: jobs::Jobs,
     logs: logs::Logs,
+    caches: cache::Caches,
+    announced: watch::Announced,
 }
 
 /// The libraries that are loaded into apps. Only the binary holds their bytes.
@@ -58,6 +69,8 @@ impl Service {
             events: Default::default(),
             jobs: Default::default(),
             logs: Default::default(),
+            caches: Default::default(),
+            announced: Default::default(),
         };
         service.catch_up(progress);
         Ok(service)

@@ -1,29 +1,26 @@
 //! `drawscope demo`
 
-use std::env;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use clap::Parser;
-use drawscope_service::record::{Options, RecordRequest, Trigger, catch_interrupts};
+use drawscope_service::demo::{DEMO_MEASURE_FOR, demo_request};
+use drawscope_service::record::catch_interrupts;
 
-use super::{record, top};
+use super::{record, serve, top};
 use crate::Status;
 use crate::context::Context;
-use crate::hidden::DEMO_APP;
 
-/// The scene never changes, and this leaves ten frames to survey after the one that loads it.
-const FRAME: u64 = 12;
-
-/// Record the built-in scene, which has planted problems, and show what is found
+/// Record the built-in scene, which has planted problems, show what is found, and open the UI
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only print the findings
+    /// Only print the findings: start no server and no browser
     #[arg(long)]
     no_serve: bool,
-    /// The most time to spend measuring; a real GPU needs far less
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = record::seconds)]
-    measure_for: Duration,
+    /// The most time to spend measuring; a real GPU needs far less [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = record::seconds)]
+    measure_for: Option<Duration>,
 }
 
 /// `top` with its own defaults.
@@ -34,18 +31,15 @@ struct Top {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
-    let program = env::current_exe().context("cannot find drawscope's own program file")?;
-    let options = Options {
-        trigger: Trigger::Frame(FRAME),
-        measure_for: Some(args.measure_for),
-        name: Some("demo".to_owned()),
-        cancel: catch_interrupts()?,
-        ..Options::default()
-    };
-    let command = vec![program.into(), DEMO_APP.into()];
-    let request = RecordRequest { command, options, ..RecordRequest::default() };
+    let stop = catch_interrupts()?;
+    let measure_for = args.measure_for.unwrap_or(DEMO_MEASURE_FOR);
+    let request = demo_request(serve::demo_program()?, measure_for, stop.clone());
     let recorded = context.service()?.record(&request, &context.progress())?;
-    let snapshot = recorded.snapshots[0].added.snapshot_id.to_string();
-    let status = top::run(Top::try_parse_from(["top", &snapshot])?.args, context)?;
-    Ok(if status == Status::Fine { record::status(&recorded, context) } else { status })
+    let snapshot = recorded.snapshots[0].added.snapshot_id;
+    let status = top::run(Top::try_parse_from(["top", &snapshot.to_string()])?.args, context)?;
+    let status = if status == Status::Fine { record::status(&recorded, context) } else { status };
+    if !args.no_serve && !stop.load(Ordering::Relaxed) {
+        serve::show_in_browser(snapshot, &stop, context)?;
+    }
+    Ok(status)
 }

@@ -20,6 +20,18 @@ pub fn routes() -> Routes {
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
+pub struct JobStarted {
+    job_id: String,
+}
+
+impl JobStarted {
+    pub fn reply(job_id: String) -> Data<Self> {
+        Data::new(Self { job_id })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct JobCancelled {
     /// False if it had ended already.
     cancelled: bool,

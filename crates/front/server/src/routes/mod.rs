@@ -1,10 +1,15 @@
 //! The routes, one family to a file.
 
+mod analysis;
+mod data;
 mod docs;
 mod events;
+mod files;
+mod images;
 mod jobs;
 mod live;
 mod logs;
+mod settings;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
@@ -22,7 +27,17 @@ pub type Routes = OpenApiRouter<AppState>;
 
 /// All that the OpenAPI document describes. A handler's name is its operation id, so it is unique.
 pub fn api() -> Routes {
-    let families = [live::routes(), jobs::routes(), events::routes(), logs::routes()];
+    let families = [
+        live::routes(),
+        data::routes(),
+        images::routes(),
+        files::routes(),
+        analysis::routes(),
+        settings::routes(),
+        jobs::routes(),
+        events::routes(),
+        logs::routes(),
+    ];
     families.into_iter().fold(Routes::new(), Routes::merge)
 }
 

@@ -1,6 +1,6 @@
 //! Writes a snapshot's report.
 
-mod pictures;
+pub(crate) mod pictures;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -18,6 +18,14 @@ const TEXTURE_SIDE: Option<u32> = Some(256);
 
 type Made = Result<Option<(RgbaImage, Shows)>, AssetError>;
 
+/// What a finding is about.
+pub struct FindingSubject<'a> {
+    pub cause: &'a str,
+    pub api_ids: &'a [u64],
+    pub pass_id: Option<u32>,
+    pub image_id: Option<u64>,
+}
+
 /// A picture that cannot be made is named among the problems, and costs no other.
 pub fn make(snapshot: &Snapshot, findings: &[Finding]) -> Pictures {
     let mut problems = Vec::new();
@@ -34,14 +42,21 @@ pub fn make(snapshot: &Snapshot, findings: &[Finding]) -> Pictures {
     let screenshot =
         encode("the frame", preview(snapshot, screenshot, SCREENSHOT_SIDE, Shows::Screenshot));
     let picture = |finding: &Finding| {
-        let picture = encode(&format!("finding {}", finding.rank), of_finding(snapshot, finding))?;
+        let Finding { cause, api_ids, pass_id, image_id, .. } = finding;
+        let subject = FindingSubject {
+            cause: cause.as_str(),
+            api_ids,
+            pass_id: *pass_id,
+            image_id: *image_id,
+        };
+        let picture = encode(&format!("finding {}", finding.rank), of_finding(snapshot, &subject))?;
         Some((finding.rank, picture))
     };
     let findings = findings.iter().filter_map(picture).collect();
     Pictures { screenshot, findings, problems }
 }
 
-fn of_finding(snapshot: &Snapshot, finding: &Finding) -> Made {
+pub fn of_finding(snapshot: &Snapshot, finding: &FindingSubject) -> Made {
     let frame = &snapshot.frame;
     let ids: HashSet<_> = finding.api_ids.iter().collect();
     let draws: Vec<_> = frame.draws.iter().filter(|draw| ids.contains(&draw.api_id())).collect();
@@ -51,15 +66,15 @@ fn of_finding(snapshot: &Snapshot, finding: &Finding) -> Made {
         || if pass.is_some() { coverage(snapshot, finding, &draws, output) } else { Ok(None) };
     let its_texture = || texture(snapshot, finding, &draws);
     let whole_pass = || preview(snapshot, output, FINDING_SIDE, Shows::PassOutput);
-    let choices: [&dyn Fn() -> Made; 3] = match finding.cause {
-        Cause::Bandwidth => [&its_texture, &in_pass, &whole_pass],
-        _ => [&in_pass, &its_texture, &whole_pass],
+    let choices: [&dyn Fn() -> Made; 3] = match finding.cause == Cause::Bandwidth.as_str() {
+        true => [&its_texture, &in_pass, &whole_pass],
+        false => [&in_pass, &its_texture, &whole_pass],
     };
     choices.into_iter().find_map(|choice| choice().transpose()).transpose()
 }
 
 /// The attachment that the finding names, else the first in colour, else depth.
-fn output_of(pass: &Pass, image_id: Option<u64>) -> Option<&Pixels> {
+pub fn output_of(pass: &Pass, image_id: Option<u64>) -> Option<&Pixels> {
     let captured = pass.attachments.iter().filter(|target| target.output.is_some());
     let best = captured.min_by_key(|target| {
         (image_id.is_none() || target.image_id != image_id, target.role != AttachmentRole::Color)
@@ -74,7 +89,7 @@ fn preview(snapshot: &Snapshot, pixels: Option<&Pixels>, side: Option<u32>, show
 
 fn coverage(
     snapshot: &Snapshot,
-    finding: &Finding,
+    finding: &FindingSubject,
     draws: &[&Draw],
     output: Option<&Pixels>,
 ) -> Made {
@@ -93,7 +108,7 @@ fn coverage(
     }
     let bytes: Vec<u8> = counts.into_iter().flat_map(f32::to_le_bytes).collect();
     let counts = Surface::new("R32_SFLOAT", width, height, 1, bytes)?;
-    if finding.cause == Cause::Overdraw {
+    if finding.cause == Cause::Overdraw.as_str() {
         return Ok(Some((heat_map(&counts, FINDING_SIDE), Shows::Layers)));
     }
     let background = preview(snapshot, output, None, Shows::PassOutput)?.map(|(image, _)| image);
@@ -102,7 +117,7 @@ fn coverage(
 
 /// The texture that the finding names. For one that names none, the largest that its draws use
 /// at least shows an artist which material it is.
-fn texture(snapshot: &Snapshot, finding: &Finding, draws: &[&Draw]) -> Made {
+fn texture(snapshot: &Snapshot, finding: &FindingSubject, draws: &[&Draw]) -> Made {
     let frame = &snapshot.frame;
     let has_other_picture = draws.iter().any(|draw| draw.coverage.is_some());
     let used = draws.iter().flat_map(|draw| &draw.textures).map(|&at| &frame.textures[at as usize]);

@@ -3,9 +3,11 @@
 mod resources;
 
 use drawscope_capture::{Call, Counter, Draw, Frame, Label, RenderState, WorkCounts};
+use drawscope_store::Reader;
 pub use resources::*;
 use serde::Serialize;
 
+use crate::snapshot::Snapshot;
 use crate::top::{Count, DrawRow, ExperimentRow, FindingRow, PassRow, SnapshotSummary};
 use crate::{Error, Result, Service};
 
@@ -72,13 +74,18 @@ pub struct CounterValue {
 impl Service {
     pub fn show(&self, reference: &str, api_id: u64) -> Result<DrawDetail> {
         let snapshot = self.open_snapshot(Some(reference))?;
+        DrawDetail::of(&snapshot, &self.reader_of(&snapshot)?, api_id)
+    }
+}
+
+impl DrawDetail {
+    pub(crate) fn of(snapshot: &Snapshot, reader: &Reader, api_id: u64) -> Result<Self> {
         let (frame, draw) = (&snapshot.frame, snapshot.draw(api_id)?);
-        let reader = self.reader_of(&snapshot)?;
         let unindexed = || Error::NotFound(format!("the project's database lacks draw {api_id}"));
         let (mut findings, mut experiments) = (reader.findings()?, reader.experiments()?);
         findings.retain(|it| it.api_id == Some(api_id) || it.api_ids.contains(&api_id));
         experiments.retain(|it| it.api_ids.contains(&api_id));
-        let mut resources = Resources::of(&snapshot, draw);
+        let mut resources = Resources::of(snapshot, draw);
         Ok(DrawDetail {
             draw: reader.draw(api_id)?.ok_or_else(unindexed)?,
             time_samples: draw.time.estimate.map(|estimate| estimate.samples),

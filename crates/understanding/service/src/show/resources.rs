@@ -4,8 +4,8 @@ pub use drawscope_assets::UniformValue;
 use drawscope_assets::{mesh_statistics, uniform_values};
 use drawscope_capture::{
     AttachmentRole, Attribute, BlobSource, CaptureReader, Draw, DriverStatistic, Frame, Image,
-    LoadOp, MeshStatistics, Pipeline, Sampler, ShaderStatistics, Specialization, Stage, StoreOp,
-    TextureUsage, View,
+    LoadOp, MeshStatistics, Pass, Pipeline, Sampler, ShaderStatistics, Specialization, Stage,
+    StoreOp, TextureUsage, View,
 };
 use serde::Serialize;
 
@@ -134,26 +134,7 @@ impl<'a> Resources<'a> {
 
     pub fn attachments(&self) -> Vec<AttachmentDetail> {
         let pass = self.draw.pass_id.map(|id| &self.frame.passes[id as usize]);
-        let attachments = pass.into_iter().flat_map(|pass| &pass.attachments);
-        attachments
-            .map(|it| AttachmentDetail {
-                index: it.index,
-                role: it.role,
-                texture_id: it.image_id,
-                name: it.image_id.and_then(|id| self.image(id)?.name.clone()),
-                format: known(&it.format),
-                width: known(&it.width),
-                height: known(&it.height),
-                samples: known(&it.samples),
-                load: it.load,
-                store: it.store,
-                stencil_load: it.stencil_load,
-                stencil_store: it.stencil_store,
-                is_resolve_target: it.is_resolve_target,
-                is_input: it.is_input,
-                is_read_only: it.is_read_only,
-            })
-            .collect()
+        attachments_of(self.frame, pass)
     }
 
     pub fn pipeline(&self) -> Option<PipelineDetail> {
@@ -270,6 +251,31 @@ impl<'a> Resources<'a> {
     fn image(&self, id: u64) -> Option<&'a Image> {
         self.frame.images.iter().find(|image| image.id == id)
     }
+}
+
+pub(crate) fn attachments_of(frame: &Frame, pass: Option<&Pass>) -> Vec<AttachmentDetail> {
+    let attachments = pass.into_iter().flat_map(|pass| &pass.attachments);
+    attachments
+        .map(|it| AttachmentDetail {
+            index: it.index,
+            role: it.role,
+            texture_id: it.image_id,
+            name: it
+                .image_id
+                .and_then(|id| frame.images.iter().find(|it| it.id == id)?.name.clone()),
+            format: known(&it.format),
+            width: known(&it.width),
+            height: known(&it.height),
+            samples: known(&it.samples),
+            load: it.load,
+            store: it.store,
+            stencil_load: it.stencil_load,
+            stencil_store: it.stencil_store,
+            is_resolve_target: it.is_resolve_target,
+            is_input: it.is_input,
+            is_read_only: it.is_read_only,
+        })
+        .collect()
 }
 
 pub(crate) fn pipeline_of<'a>(frame: &'a Frame, draw: &Draw) -> Option<&'a Pipeline> {

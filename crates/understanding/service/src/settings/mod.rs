@@ -1,0 +1,152 @@
+//! Settings: from flags, the environment, `.env`, drawscope's own file and pysdp's, in that order.
+
+mod files;
+mod keys;
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use self::keys::{KEYS, Key, Kind};
+use crate::logs::LogLevel;
+use crate::{Error, Result};
+
+/// Not `Debug`, since it holds keys.
+#[derive(Clone, Default)]
+pub struct Settings {
+    found: HashMap<&'static str, Found>,
+}
+
+#[derive(Clone)]
+struct Found {
+    value: String,
+    source: String,
+}
+
+/// Where to look.
+#[derive(Clone, Default)]
+pub struct Sources {
+    /// By the setting's name.
+    pub flags: HashMap<&'static str, String>,
+    pub environment: HashMap<String, String>,
+    /// Holds any `.env`, `drawscope.toml`, `config.ini` and `secrets.ini`.
+    pub working_dir: PathBuf,
+    /// Holds the user's own `drawscope.toml`.
+    pub config_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct Setting {
+    /// As in `drawscope.toml`. Its variable is this in capitals, after `DRAWSCOPE_`.
+    pub name: &'static str,
+    pub description: &'static str,
+    /// Null if it has none, and always for a secret.
+    pub value: Option<String>,
+    pub is_secret: bool,
+    pub is_set: bool,
+    /// The flag, variable or file that set it, or `default`.
+    pub source: String,
+}
+
+impl Settings {
+    /// An empty value counts as none. A path in a file starts at that file's folder.
+    pub fn read(sources: &Sources) -> Result<Self> {
+        let here = &sources.working_dir;
+        let dotenv = files::assignments(&here.join(".env"), files::Syntax::Dotenv)?;
+        let own = [Some(here), sources.config_dir.as_ref()].into_iter().flatten();
+        let own = own.map(|folder| files::own(&folder.join("drawscope.toml")));
+        let own = own.collect::<Result<Vec<_>>>()?;
+        let pysdp = ["config.ini", "secrets.ini"].into_iter();
+        let pysdp = pysdp.map(|name| files::assignments(&here.join(name), files::Syntax::Ini));
+        let pysdp = pysdp.collect::<Result<Vec<_>>>()?;
+
+        let find = |key: &Key| {
+            let found = |value: Option<&String>, source: String| {
+                let value = value.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())?;
+                Some(Found { value, source })
+            };
+            let in_file = |file: &files::File, name: &str| {
+                let mut found = found(file.values.get(name), file.path.display().to_string())?;
+                if key.kind == Kind::Folder {
+                    found.value =
+                        file.path.with_file_name("").join(found.value).display().to_string();
+                }
+                Some(found)
+            };
+            let variables = key.variables();
+            let in_environment =
+                |name: &String| found(sources.environment.get(name), format!("${name}"));
+            found(sources.flags.get(key.name), "the command line".to_owned())
+                .or_else(|| variables.iter().find_map(in_environment))
+                .or_else(|| variables.iter().find_map(|name| in_file(&dotenv, name)))
+                .or_else(|| own.iter().find_map(|file| in_file(file, key.name)))
+                .or_else(|| pysdp.iter().find_map(|file| in_file(file, &key.ini?.to_lowercase())))
+        };
+        Ok(Self { found: KEYS.iter().filter_map(|key| Some((key.name, find(key)?))).collect() })
+    }
+
+    /// What was set, else the default.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        let default = || KEYS.iter().find(|key| key.name == name)?.default;
+        self.found.get(name).map(|found| found.value.as_str()).or_else(default)
+    }
+
+    /// Not for a secret, since the error quotes the value.
+    pub fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        let parse = |text: &str| text.parse().map_err(|cause| self.wrong(name, &cause));
+        self.text(name).map(parse).transpose()
+    }
+
+    /// Absent if nothing names one.
+    pub fn project_dir(&self) -> Option<PathBuf> {
+        let beside = || Some(Path::new(self.text("working_dir")?).join("project"));
+        self.text("project_dir").map(PathBuf::from).or_else(beside)
+    }
+
+    pub fn log_level(&self) -> Result<LogLevel> {
+        let name = self.text("log_level").unwrap_or_default().to_lowercase();
+        serde_json::from_value(name.into()).map_err(|cause| self.wrong("log_level", &cause))
+    }
+
+    pub fn secrets(&self) -> Vec<String> {
+        let secret = KEYS.iter().filter(|key| key.kind == Kind::Secret);
+        secret.filter_map(|key| self.text(key.name)).map(str::to_owned).collect()
+    }
+
+    /// Every setting, with nothing that is secret.
+    pub fn list(&self) -> Vec<Setting> {
+        let setting = |key: &Key| Setting {
+            name: key.name,
+            description: key.description,
+            value: self.text(key.name).and_then(|text| match key.kind {
+                Kind::Secret => None,
+                Kind::Address => Some(without_credentials(text)),
+                _ => Some(text.to_owned()),
+            }),
+            is_secret: key.kind == Kind::Secret,
+            is_set: self.found.contains_key(key.name),
+            source: self.source(key.name).to_owned(),
+        };
+        KEYS.iter().map(setting).collect()
+    }
+
+    fn source(&self, name: &str) -> &str {
+        self.found.get(name).map_or("default", |found| &found.source)
+    }
+
+    fn wrong(&self, name: &str, cause: &dyn Display) -> Error {
+        let (value, source) = (self.text(name).unwrap_or_default(), self.source(name));
+        Error::Invalid(format!("{source} sets {name} to \"{value}\": {cause}"))
+    }
+}
+
+/// Some services take their key before an `@`, or in the query.
+fn without_credentials(address: &str) -> String {
+    let address = address.split(['?', '#']).next().unwrap_or_default();
+    let (scheme, rest) = address.split_at(address.find("://").map_or(0, |at| at + 3));
+    format!("{scheme}{}", rest.rsplit('@').next().unwrap_or_default())
+}
