@@ -8,7 +8,7 @@ use drawscope_protocol::Variant;
 use crate::screening::Screening;
 use crate::statistics::margin_of;
 use crate::trials::{ComparisonId, FEW_PAIRS, Trials};
-use crate::{DrawFacts, LEAST_SOUGHT, without};
+use crate::{DrawFacts, LEAST_SOUGHT, only, without};
 
 /// The draws of a pass whose order and cost matter most.
 pub(crate) const COSTLIEST: usize = 5;
@@ -48,7 +48,13 @@ pub(crate) type Singles = BTreeMap<u32, ComparisonId>;
 pub(crate) fn ablate(trials: &mut Trials, draws: &[DrawFacts], screening: &Screening) -> Singles {
     let runs = trials.left(SAMPLE_UNTIL) / trials.run_seconds(&Variant::default());
     let affordable = (runs / 1.2 / f64::from(FIRST_ROUNDS)) as usize;
-    let mut search = Search { trials, screening, singles: Singles::new(), groups: Vec::new() };
+    let mut search = Search {
+        trials,
+        screening,
+        count: draws.len() as u32,
+        singles: Singles::new(),
+        groups: Vec::new(),
+    };
     let mut suspects = suspects(draws, screening);
     // Most of the time must remain for the costliest.
     if draws.len() > (affordable / 5).max(COSTLIEST + 1) {
@@ -87,6 +93,7 @@ fn suspects(draws: &[DrawFacts], screening: &Screening) -> Vec<u32> {
 struct Search<'a, 'gpu> {
     trials: &'a mut Trials<'gpu>,
     screening: &'a Screening,
+    count: u32,
     singles: Singles,
     /// All other draws.
     groups: Vec<Group>,
@@ -99,6 +106,8 @@ struct Group {
     id: ComparisonId,
     /// What the draws that `id` leaves out took alone. Some may since have become singles.
     explained_ns: f64,
+    /// The same draws alone, together: over many draws, the noise in their times adds up.
+    alone: ComparisonId,
 }
 
 impl Search<'_, '_> {
@@ -108,7 +117,10 @@ impl Search<'_, '_> {
         match draws[..] {
             [] => {}
             [draw] => drop(self.singles.insert(draw, id)),
-            _ => self.groups.push(Group { draws, id, explained_ns }),
+            _ => {
+                let alone = self.trials.compare(&only(&[], self.count), &only(&draws, self.count));
+                self.groups.push(Group { draws, id, explained_ns, alone });
+            }
         }
     }
 
@@ -118,7 +130,11 @@ impl Search<'_, '_> {
 
     /// Does the most useful thing next. Returns false when nothing is left, or no time.
     fn step(&mut self) -> bool {
-        let all = self.singles.values().copied().chain(self.groups.iter().map(|group| group.id));
+        let all = self
+            .singles
+            .values()
+            .copied()
+            .chain(self.groups.iter().flat_map(|it| [it.id, it.alone]));
         let new: Vec<_> = all.filter(|id| self.trials.pairs(*id) < FIRST_ROUNDS).collect();
         if !new.is_empty() {
             return self.trials.sample(&new, FIRST_ROUNDS, SAMPLE_UNTIL);
@@ -225,13 +241,14 @@ impl Search<'_, '_> {
     /// whose absence slows the pass holds an occluder, which is worth finding too.
     fn unexplained(&self, group: &Group) -> (f64, f64) {
         let saving = self.trials.saving(group.id).unwrap_or_default();
-        ((saving.ns - 1.1 * group.explained_ns).max(-saving.ns), margin_of(&saving))
+        let alone_ns = self.trials.increase(group.alone).map_or(f64::INFINITY, |it| it.ns.max(0.0));
+        ((saving.ns - 1.1 * group.explained_ns.min(alone_ns)).max(-saving.ns), margin_of(&saving))
     }
 
     /// Halves the group that most surely hides more than `ns`, if any does.
     fn split(&mut self, ns: f64) -> bool {
         let hidden = self.groups.iter().map(|group| self.unexplained(group)).enumerate();
-        let sure = hidden.filter(|(_, (hidden_ns, margin))| *hidden_ns > ns.max(*margin));
+        let sure = hidden.filter(|(_, (hidden_ns, margin))| *hidden_ns > ns.max(margin / 2.0));
         let Some((at, _)) = sure.max_by(|a, b| a.1.0.total_cmp(&b.1.0)) else { return false };
         let mut draws = self.groups.swap_remove(at).draws;
         self.add(draws.split_off(draws.len() / 2));

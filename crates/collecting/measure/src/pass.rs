@@ -31,20 +31,13 @@ impl PassTimes {
 }
 
 /// It takes about `allowed`, or less when the intervals are tight. However little is allowed, it
-/// runs the pass with its draws and without. A pass that `is_new` has not run for the app
-/// before, and is run once more.
-pub fn measure_pass(
-    gpu: &mut dyn Gpu,
-    draws: &[DrawFacts],
-    is_new: bool,
-    allowed: Duration,
-) -> PassTimes {
+/// runs the pass with its draws and without.
+pub fn measure_pass(gpu: &mut dyn Gpu, draws: &[DrawFacts], allowed: Duration) -> PassTimes {
     let mut trials = Trials::new(gpu, allowed);
     let (full, empty) = (Variant::default(), only(&[], draws.len() as u32));
     let all = trials.compare(&full, &empty);
-    if is_new {
-        trials.compile(&full);
-    }
+    // A driver may compile other code for a timed run than for a counted one, or the app's own.
+    trials.compile(&full);
     trials.sample_once(&[all]);
     let warm_up = WARM_UP_SECONDS.min(trials.left(0.05));
     if warm_up > 4.0 * trials.run_seconds(&full) {

@@ -170,6 +170,14 @@ fn with_no_time_the_draws_share_three_short_runs_or_one_long_run_with_no_interva
 }
 
 #[test]
+fn a_compile_in_the_first_run_is_in_no_time() {
+    let mut gpu = Simulation::new(10, 1);
+    (gpu.compile_ns, gpu.bursts) = (2e9, 0.0);
+    let whole = gpu.measure(0.0).whole;
+    assert!((whole.ns().unwrap() / 15.3e6 - 1.0).abs() < 0.05, "{whole:?}");
+}
+
+#[test]
 fn losing_the_device_at_any_point_leaves_a_number_or_a_reason() {
     for lost_after in (0..900).step_by(37) {
         let mut gpu = Simulation::new(30, 2);

@@ -37,6 +37,8 @@ pub struct Simulation {
     pub drift: f64,
     /// From this moment on, every run takes twice as long.
     pub loaded_from: Duration,
+    /// What the first timed run takes longer.
+    pub compile_ns: f64,
     /// Requests after this many runs fail.
     pub lost_after: usize,
     pub longest_request: Duration,
@@ -69,6 +71,7 @@ impl Simulation {
             bursts: 0.2,
             drift: 0.02,
             loaded_from: Duration::MAX,
+            compile_ns: 0.0,
             lost_after: usize::MAX,
             longest_request: Duration::ZERO,
             runs: 0,
@@ -89,7 +92,7 @@ impl Simulation {
 
     pub fn measure(&mut self, seconds: f64) -> PassTimes {
         let facts = self.facts();
-        measure_pass(self, &facts, false, Duration::from_secs_f64(seconds))
+        measure_pass(self, &facts, Duration::from_secs_f64(seconds))
     }
 
     /// What the pass saves without a draw.
@@ -147,7 +150,9 @@ impl Gpu for Simulation {
         let before = self.now();
         let exact: Vec<f64> = variants.iter().map(|variant| self.exact_ns(variant)).collect();
         let scale = if self.clock == Clock::Stopped { 0.0 } else { 1.0 };
-        let times = order.iter().map(|at| self.disturb(exact[*at as usize]) * scale).collect();
+        let mut times: Vec<f64> =
+            order.iter().map(|at| self.disturb(exact[*at as usize]) * scale).collect();
+        times[0] += std::mem::take(&mut self.compile_ns);
         self.longest_request = self.longest_request.max(self.now() - before);
         Ok(times)
     }

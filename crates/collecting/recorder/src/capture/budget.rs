@@ -22,8 +22,6 @@ pub(super) struct Share {
     /// What the survey says that the unit and the whole frame take.
     pub unit_ns: Option<f64>,
     pub frame_ns: Option<f64>,
-    /// The surveyed frame did not have this work, so the driver may not have compiled it yet.
-    pub is_new: bool,
 }
 
 impl Budget {
@@ -58,14 +56,8 @@ impl Budget {
             None => 0.05,
         };
         let unit_ns = found.map(|at| ahead[at].ns);
-        let is_new = found.is_none_or(|at| ahead[at].signature != unit.signature);
         self.passed += found.map_or(0, |at| at + 1);
-        Share {
-            time: self.total.saturating_sub(self.spent).mul_f64(part),
-            unit_ns,
-            frame_ns,
-            is_new,
-        }
+        Share { time: self.total.saturating_sub(self.spent).mul_f64(part), unit_ns, frame_ns }
     }
 
     pub fn spend(&mut self, time: Duration) {

@@ -67,7 +67,7 @@ impl FrameCapture {
             .is_some_and(|(own, all)| own < LEAST_SHARE_OF_FRAME * all);
         let times = if is_render || affords_ablation(share, first_run) {
             let part = if is_render && !is_minor { 1.0 - FOR_EXPERIMENTS } else { 1.0 };
-            measure_pass(link, &facts, share.is_new, share.time.mul_f64(part))
+            measure_pass(link, &facts, share.time.mul_f64(part))
         } else {
             PassTimes::missing("there was no time to replay it", facts.len())
         };

@@ -74,7 +74,7 @@ impl Recorder {
                 "the app loaded Vulkan but created no device".to_owned()
             }
             (None, ..) => {
-                "the app never used Vulkan, or its loader did not load the layer".to_owned()
+                "the app never used Vulkan, found no driver, or could not load the layer".to_owned()
             }
             (Some(0), ..) => {
                 let missing = match self.boundary {
