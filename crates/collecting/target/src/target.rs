@@ -1,8 +1,9 @@
 //! A running app.
 
+use std::path::Path;
 use std::process::{Child, Command as Process, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, fs, io, thread};
 
 use drawscope_protocol::{Command, Event, SOCKET_VARIABLE};
 use tempfile::TempDir;
@@ -13,6 +14,9 @@ use crate::{ConnectionId, Launch, LaunchError, layer};
 
 /// How long an app has to end by itself once asked, and then once forced.
 const GRACE: Duration = Duration::from_secs(2);
+const SOCKET_FILE: &str = "socket";
+/// Marks the folder of an app that was left running.
+const LEFT_FILE: &str = "drawscope-left-running";
 
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant, reason = "all but one message of a connection are events")]
@@ -36,8 +40,9 @@ impl Target {
     pub fn launch(launch: &Launch) -> Result<Self, LaunchError> {
         let (program, arguments) = launch.command.split_first().ok_or(LaunchError::NoProgram)?;
         let folder = unix::private_folder().map_err(LaunchError::Folder)?;
+        remove_leftovers(folder.path());
         launch.layer.install(folder.path())?;
-        let socket = folder.path().join("socket");
+        let socket = folder.path().join(SOCKET_FILE);
         let connections = Connections::listen(&socket).map_err(LaunchError::Folder)?;
 
         let mut process = Process::new(program);
@@ -112,7 +117,8 @@ impl Target {
     pub fn leave_running(mut self) {
         self.is_left_running = true;
         let is_running = !self.family.members().is_empty();
-        self.folder.disable_cleanup(is_running);
+        let is_marked = is_running && fs::write(self.folder.path().join(LEFT_FILE), "").is_ok();
+        self.folder.disable_cleanup(is_marked);
     }
 
     fn end(&mut self) {
@@ -127,6 +133,23 @@ impl Target {
                 }
                 thread::sleep(Duration::from_millis(20));
             }
+        }
+    }
+}
+
+/// Removes the folders beside `folder` whose apps were left running and have since ended.
+fn remove_leftovers(folder: &Path) {
+    let others = folder.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
+    for path in others.flatten().map(|entry| entry.path()) {
+        let is_ours = path.file_name().is_some_and(|name| {
+            name.as_encoded_bytes().starts_with(unix::FOLDER_PREFIX.as_bytes())
+        });
+        if is_ours
+            && path.join(LEFT_FILE).exists()
+            && Family::new(u32::MAX, &path.join(SOCKET_FILE)).members().is_empty()
+        {
+            // Another user's, or one that another recording is removing, is no concern here.
+            let _ = fs::remove_dir_all(path);
         }
     }
 }

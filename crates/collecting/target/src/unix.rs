@@ -16,6 +16,8 @@ use std::{env, fmt, fs};
 use drawscope_protocol::SOCKET_VARIABLE;
 use tempfile::TempDir;
 
+pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
+
 /// Returns a flag that Ctrl-C, a hang-up or `kill` sets, instead of ending this process. The app
 /// has a process group of its own, so it would otherwise be left behind.
 pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
@@ -61,7 +63,7 @@ pub(crate) fn private_folder() -> io::Result<TempDir> {
     let bytes = usual.as_os_str().as_bytes();
     let is_fit = usual.is_absolute() && bytes.len() <= LONGEST_PARENT && !bytes.contains(&b':');
     tempfile::Builder::new()
-        .prefix("drawscope-")
+        .prefix(FOLDER_PREFIX)
         .permissions(fs::Permissions::from_mode(0o700))
         .tempdir_in(if is_fit { usual } else { PathBuf::from("/tmp") })
 }

@@ -79,18 +79,20 @@ fn a_launchers_children_are_followed_and_ended_even_if_they_resist() {
 }
 
 #[test]
-fn the_layers_folder_outlives_only_an_app_that_is_left_running() {
-    let text =
-        "echo ${DRAWSCOPE_SOCKET%/*} > $0; while [ -d ${DRAWSCOPE_SOCKET%/*} ]; do sleep 0.1; done";
+fn the_layers_folder_lasts_only_as_long_as_an_app_that_is_left_running() {
+    let text = "d=${DRAWSCOPE_SOCKET%/*}; echo $d > $0; while [ -f $d/drawscope.json ]; do sleep 0.1; done";
     let (target, folder) = script(text);
     drop(target);
     assert!(!Path::new(&folder).exists());
 
     let (target, folder) = script(text);
+    let folder = Path::new(&folder);
     target.leave_running();
-    assert!(Path::new(&folder).join("drawscope.json").exists());
-    assert!(UnixStream::connect(Path::new(&folder).join("socket")).is_err());
-    fs::remove_dir_all(folder).unwrap();
+    launch(&["true"]).unwrap();
+    assert!(UnixStream::connect(folder.join("socket")).is_err());
+    // This ends the script, after which a launch clears the folder away.
+    fs::remove_file(folder.join("drawscope.json")).unwrap();
+    eventually(|| launch(&["true"]).ok().filter(|_| !folder.exists()));
 }
 
 #[test]
