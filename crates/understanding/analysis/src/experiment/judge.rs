@@ -80,9 +80,12 @@ impl Judge<'_> {
         let limits = &self.context.limits.experiments;
         let shading = self.material(case.split.shader)?;
         let ratio = case.ratio(shading.ns, case.fragments);
-        // The most that fill can be: noise must not make it look cheap.
-        let fill =
-            case.split.fill.filter(|_| !case.split.uncovers_others).and_then(|it| it.interval);
+        // With nothing else in the frame to go by, the most that its own fill can be.
+        let fill = case
+            .split
+            .fill
+            .filter(|_| ratio.is_none() && !case.split.uncovers_others)
+            .and_then(|it| it.interval);
         let over_fill =
             fill.filter(|fill| fill.high_ns > 0.0).map(|fill| shading.ns / fill.high_ns);
         let code = self.context.view.shader_statistics(case.first, Stage::Fragment);

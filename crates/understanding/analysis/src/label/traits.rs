@@ -198,8 +198,10 @@ fn is_per_vertex(mesh: &Mesh, binding: u32) -> bool {
     !mesh.streams.iter().any(|stream| stream.binding == binding && stream.per_instance)
 }
 
+/// The bounds of a multi-draw span many objects, and a whole level is wide and flat too.
 fn is_wide_and_flat(mesh: &Mesh) -> bool {
-    let statistics = mesh.statistics.filter(|it| it.face_count >= TERRAIN_TRIANGLES);
+    let statistics =
+        mesh.statistics.filter(|it| it.face_count >= TERRAIN_TRIANGLES && mesh.ranges.len() <= 1);
     statistics.and_then(|it| it.bounds).is_some_and(|[least, most]| {
         let [x, y, z] = [0, 1, 2].map(|axis| most[axis] - least[axis]);
         // Up is Y in some engines and Z in others.

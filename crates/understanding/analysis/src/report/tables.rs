@@ -1,5 +1,6 @@
 //! The report's tables: cost by group, the costliest draws, and correlations.
 
+use drawscope_capture::Method;
 use serde::Serialize;
 
 use super::charts::color;
@@ -115,7 +116,12 @@ pub fn costliest(sources: Sources<'_>) -> Vec<DrawRow> {
             category: words.term("category", category),
             color: color(category),
             cost: cost_text(sources, cost),
-            range: draw.time.estimate.filter(|_| is_timed).and_then(range),
+            // The range of an estimate is no 95% interval.
+            range: draw
+                .time
+                .estimate
+                .filter(|_| is_timed && draw.time.method != Some(Method::Estimated))
+                .and_then(range),
             share: view.costs.share(&[index]).map(percent),
             method: draw.time.method.filter(|_| is_timed).map(|method| method.as_str()),
         }

@@ -63,6 +63,17 @@ fn a_saving_is_never_more_of_the_frame_than_its_pass_is() {
 }
 
 #[test]
+fn a_lone_shader_is_judged_against_its_own_fill() {
+    for (flat, rules) in [(2980.0, &[Rule::CostlyShader][..]), (2500.0, &[])] {
+        let mut scene = Scene::new();
+        scene.pass(&[1]);
+        let id = scene.draw().full_screen().pixels(AREA).takes(3000.0).id();
+        run(&mut scene, &[id], [3000.0, 3000.0, flat, 0.0], 10.0);
+        assert_eq!(scene.rules(), rules);
+    }
+}
+
+#[test]
 fn the_largest_ordinary_cost_is_no_finding() {
     let mut scene = frame();
     let id = scene.draw().pixels(2 * AREA).takes(4000.0).id();
