@@ -4,6 +4,7 @@ mod error;
 mod extract;
 mod guard;
 mod listen;
+mod mcp;
 mod openapi;
 mod reply;
 mod routes;
@@ -11,5 +12,6 @@ mod state;
 mod ui;
 
 pub use listen::Server;
+pub use mcp::serve_stdio;
 pub use openapi::document as openapi_document;
 pub use state::Options;

@@ -33,6 +33,8 @@ pub struct Options {
     pub ui: crate::ui::UiFiles,
     /// For a live capture whose request gives no time.
     pub measure_for: Option<Duration>,
+    /// Offers the MCP tools that start programs and try shaders.
+    pub mcp_may_launch: bool,
 }
 
 impl Default for Options {
@@ -48,6 +50,7 @@ impl Default for Options {
             settings: Settings::default(),
             ui: &[],
             measure_for: None,
+            mcp_may_launch: false,
         }
     }
 }

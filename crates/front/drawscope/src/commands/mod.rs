@@ -8,6 +8,7 @@ mod export;
 mod import;
 mod label;
 mod list;
+mod mcp;
 mod query;
 mod record;
 mod report;
@@ -37,6 +38,7 @@ pub enum Command {
     Analyze(analyze::Args),
     Delete(delete::Args),
     Serve(serve::Args),
+    Mcp(mcp::Args),
     Doctor(doctor::Args),
 }
 
@@ -56,6 +58,7 @@ impl Command {
             Self::Analyze(args) => analyze::run(args, context),
             Self::Delete(args) => delete::run(args, context),
             Self::Serve(args) => serve::run(args, context),
+            Self::Mcp(args) => mcp::run(args, context),
             Self::Doctor(args) => doctor::run(args, context),
         }
     }

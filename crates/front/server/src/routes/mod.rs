@@ -46,6 +46,7 @@ pub fn router(state: &AppState) -> Router {
     Router::from(api())
         .merge(docs::routes())
         .merge(live::aliases(state))
+        .merge(crate::mcp::routes(state))
         .route("/api/{*rest}", any(no_route))
         .merge(ui::routes())
         .method_not_allowed_fallback(wrong_method)

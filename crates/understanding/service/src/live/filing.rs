@@ -1,41 +1,39 @@
-//! Puts a new snapshot under the project and version that its capture asked for.
-
-use drawscope_store::Preferences;
+//! Gives a new snapshot the name, project and version that its capture asked for.
 
 use super::messages::{CaptureRequest, CaptureResult};
-use crate::events::Event;
-use crate::{Error, Result, Service};
+use crate::browse::SnapshotChange;
+use crate::files::Filing;
+use crate::projects::name_field;
+use crate::{Result, Service};
 
-/// Finds a wrong id now, and not after the frame is measured.
-pub(super) fn check(service: &Service, request: &CaptureRequest) -> Result<()> {
-    let project = request.project_id.as_ref().map(|id| service.store.project(id)).transpose()?;
-    let version = request.version_id.as_ref().map(|id| service.store.version(id)).transpose()?;
-    if project.zip(version).is_some_and(|(project, version)| version.project_id != project.id) {
-        let cause = "versionId names a version of another project than projectId";
-        return Err(Error::Invalid(cause.to_owned()));
-    }
-    Ok(())
+/// Finds a wrong label or id now, and not after the frame is measured.
+pub(super) fn check(service: &Service, request: &mut CaptureRequest) -> Result<()> {
+    let label = request.label.take().filter(|label| !label.trim().is_empty());
+    request.label = name_field("label", label, false)?;
+    service.check_filing(&filing(request))
 }
 
 /// The snapshot is stored already, so a failure here is only a warning.
 pub(super) fn apply(
     service: &Service,
-    request: CaptureRequest,
+    request: &CaptureRequest,
     mut result: CaptureResult,
 ) -> CaptureResult {
-    let CaptureRequest { label, project_id, version_id, .. } = request;
-    let name = label.filter(|label| *label != result.name);
-    if name.is_none() && project_id.is_none() && version_id.is_none() {
-        return result;
-    }
-    let snapshot_id = result.snapshot_id;
-    let preferences = Preferences { name, project_id, version_id, ..Preferences::default() };
-    match service.store.set_preferences(snapshot_id, &preferences) {
-        Ok(()) => {
-            result.name = preferences.name.unwrap_or(result.name);
-            service.events().send(&Event::SnapshotChanged { snapshot_id });
+    let mut apply = || {
+        // An imported one is named after its archive.
+        if let Some(name) = request.label.clone().filter(|label| *label != result.name) {
+            let change = SnapshotChange { name: Some(name.clone()), ..SnapshotChange::default() };
+            service.change_snapshot(result.snapshot_id, change)?;
+            result.name = name;
         }
-        Err(error) => result.warnings.push(format!("it was not filed as asked: {error}")),
+        service.file_snapshot(result.snapshot_id, &filing(request))
+    };
+    if let Err(error) = apply() {
+        result.warnings.push(format!("it was not filed as asked: {error}"));
     }
     result
+}
+
+fn filing(request: &CaptureRequest) -> Filing {
+    Filing { project_id: request.project_id.clone(), version_id: request.version_id.clone() }
 }

@@ -137,7 +137,7 @@ impl Local {
             let id = added.snapshot_id;
             turn.record(|state| state.session.iter_mut().for_each(|it| it.0.capture_ids.push(id)));
             let file = service.store.reader(id)?.summary().file.clone();
-            Ok(filing::apply(service, request, CaptureResult::new(added, file, id, session_id)))
+            Ok(filing::apply(service, &request, CaptureResult::new(added, file, id, session_id)))
         })
     }
 

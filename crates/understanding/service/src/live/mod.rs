@@ -126,8 +126,7 @@ impl Live {
     /// The job gives a [`CaptureResult`].
     pub fn capture(&self, mut request: CaptureRequest) -> Result<String> {
         let measure_for = seconds(request.measure_for)?.or(self.measure_for);
-        filing::check(&self.service, &request)?;
-        request.label = request.label.filter(|label| !label.trim().is_empty());
+        filing::check(&self.service, &mut request)?;
         match &self.backend {
             Backend::Local(local) => local.capture(request, measure_for),
             Backend::Remote(remote) => remote.capture(request),

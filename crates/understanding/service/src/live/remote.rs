@@ -85,7 +85,7 @@ impl Remote {
                 .context("SDPCLI's capture completed, but its result names no archive")?;
             archives.lock().insert(archived.sdp_path.clone());
             job.set_phase("importing", 96);
-            Ok(filing::apply(&job.service, request, import(archived, job)?))
+            Ok(filing::apply(&job.service, &request, import(archived, job)?))
         })
     }
 
