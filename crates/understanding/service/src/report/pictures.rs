@@ -121,12 +121,11 @@ fn texture(snapshot: &Snapshot, finding: &FindingSubject, draws: &[&Draw]) -> Ma
     let frame = &snapshot.frame;
     let has_other_picture = draws.iter().any(|draw| draw.coverage.is_some());
     let used = draws.iter().flat_map(|draw| &draw.textures).map(|&at| &frame.textures[at as usize]);
-    let is_asset = |id| {
-        frame.images.iter().any(|image| image.id == id && (!image.is_target || image.mips > 1))
-    };
+    let assets = frame.images.iter().filter(|image| !image.is_target || image.mips > 1);
+    let assets: HashSet<_> = assets.map(|image| image.id).collect();
     let wanted = used.filter(|texture| match finding.image_id {
         Some(id) => texture.image_id == id,
-        None => !has_other_picture && is_asset(texture.image_id),
+        None => !has_other_picture && assets.contains(&texture.image_id),
     });
     let size = |level: &Pixels| u64::from(level.width) * u64::from(level.height);
     let captured = wanted.filter_map(|texture| Some((size(texture.levels.first()?), texture)));

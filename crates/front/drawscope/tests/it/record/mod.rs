@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod contents;
+mod labelling;
 mod triggers;
 
 use std::fs;
