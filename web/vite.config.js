@@ -10,6 +10,10 @@ export default defineConfig({
     // The largest chunk is three.js, which loads only when a mesh is shown.
     chunkSizeWarningLimit: 700,
     reportCompressedSize: false,
+    // Libraries mark modules for server rendering, which is not used here.
+    rolldownOptions: {
+      onLog: (level, log, report) => log.code !== "MODULE_LEVEL_DIRECTIVE" && report(level, log),
+    },
     license: { fileName: "licenses.txt" },
   },
   server: {

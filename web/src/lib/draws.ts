@@ -1,7 +1,7 @@
 /** Reading a frame's draws, which come as columns. A draw is its position in them. */
 
 import type { Schemas } from "../api/client";
-import { decimal, bytes, duration, short } from "./format";
+import { bytes, count, decimal, duration, joined, percent, plural, short, words } from "./format";
 
 export type Draws = Schemas["DrawColumns"];
 export type Metric = Schemas["MetricColumn"];
@@ -37,6 +37,35 @@ export function costsOf(snapshot: Schemas["SnapshotSummary"]): Costs {
   };
 }
 
+/** Draws' costs added up, with how much of that was not measured. */
+export class CostSum {
+  draws = 0;
+  value: number | null = null;
+  private estimated = 0;
+  private missing = 0;
+
+  add(cost: number | null | undefined, isEstimate: boolean): void {
+    this.draws += 1;
+    if (cost == null) this.missing += 1;
+    else this.value = (this.value ?? 0) + cost;
+    if (isEstimate) this.estimated += Math.abs(cost ?? 0);
+  }
+
+  /** Over a tenth of it is estimated, or a draw is left out of it. */
+  get isRough(): boolean {
+    return this.missing > 0 || this.estimated > Math.abs(this.value ?? 0) / 10;
+  }
+
+  get caveat(): string {
+    if (this.value == null) return "None of its draws was measured.";
+    return joined(
+      `The sum of ${plural(this.draws - this.missing, "draw")}`,
+      this.estimated > 0 && this.value > 0 && `${percent(this.estimated / this.value)} of it is estimated`,
+      this.missing > 0 && `${count(this.missing)} more not measured`,
+    );
+  }
+}
+
 export function metricText({ unit }: Pick<Metric, "unit">, value: number): string {
   if (unit === "ns") return duration(value);
   if (unit === "bytes") return bytes(Math.round(value));
@@ -57,9 +86,24 @@ export function median(metric: Metric): number {
   return known;
 }
 
-/** The labels of `marker` that lie inside its pass's own. */
-export function innerMarkers(marker: string | undefined, passMarker: string | null | undefined): string[] {
-  if (!marker || marker === passMarker) return [];
-  const isInside = passMarker && marker.startsWith(`${passMarker}/`);
-  return (isInside ? marker.slice(passMarker.length + 1) : marker).split("/");
+/** A marker is its labels joined by slashes. One between digits is a fraction: "Bloom 1/8". */
+export const labelsOf = (marker: string) => marker.split(/(?<!\d)\/|\/(?!\d)/);
+
+/** For each draw, the labels that group it within its pass, and the path of those around them. */
+export function markerFinder({ marker: { values, indices } }: Draws) {
+  const uses = new Uint32Array(values.length);
+  for (const at of indices) if (at != null) uses[at] = (uses[at] ?? 0) + 1;
+  return (draw: number, passMarker: string | null | undefined) => {
+    const at = indices[draw] ?? -1;
+    const marker = values[at];
+    if (!marker || marker === passMarker) return { outer: "", labels: [] };
+    const outer = passMarker && marker.startsWith(`${passMarker}/`) ? `${passMarker}/` : "";
+    const labels = labelsOf(marker.slice(outer.length));
+    // A label around a single draw is that draw's name, and no group.
+    return { outer, labels: uses[at] === 1 ? labels.slice(0, -1) : labels };
+  };
 }
+
+/** Passes without a label are named after their kind, which does not tell them apart. */
+export const passName = ({ name, marker, pass_id }: Schemas["PassRow"]) =>
+  marker ? name : `${words(name)} ${pass_id}`;

@@ -40,13 +40,14 @@ export function bytes(size: number): string {
   return power === 0 ? `${size} B` : `${threeDigits.format(size / 1024 ** power)} ${"KMG"[power - 1]}iB`;
 }
 
-export function date(text: string): string {
+export function date(text: string | number): string {
   const time = new Date(text);
-  return Number.isNaN(time.getTime()) ? text : dayAndTime.format(time);
+  return Number.isNaN(time.getTime()) ? String(text) : dayAndTime.format(time);
 }
 
-/** "flat_shader" as "Flat shader". */
-export const words = (key: string) => key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+/** "flat_shader" as "Flat shader". A sentence only gets its capital. */
+export const words = (key: string) =>
+  key.charAt(0).toUpperCase() + (key.includes(" ") ? key : key.replaceAll("_", " ")).slice(1);
 
 export const size = (width?: number | null, height?: number | null) =>
   width && height ? `${width} × ${height}` : undefined;

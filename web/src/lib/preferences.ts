@@ -32,3 +32,9 @@ export const useTheme = () => useChoice("theme", THEMES, "system");
 
 export const RATES = ["30", "60", "72", "90", "120"] as const;
 export const useRate = () => useChoice("rate", RATES, "60");
+
+/** Seconds to spend measuring a live capture or a shader edit; absent leaves it to the server. */
+export function useMeasureFor() {
+  const [kept, keep] = usePreference("measure-for");
+  return [kept ? Number(kept) : undefined, keep] as const;
+}

@@ -1,5 +1,6 @@
 /** Numbers that say how far to trust them: measured, estimated, or missing with a reason. */
 
+import type { Schemas } from "../api/client";
 import { categoryColor } from "../lib/colors";
 import { durationParts, short } from "../lib/format";
 
@@ -51,4 +52,12 @@ export function Category({ name }: { name: string | null | undefined }) {
       <span className="clip">{name ?? "Unlabelled"}</span>
     </span>
   );
+}
+
+/** The frame's time or, where it has none, what its draws add up to. */
+export function FrameCost({ snapshot }: { snapshot: Schemas["SnapshotSummary"] }) {
+  const { gpu_ns: ns, frame_cost: sum, method, reason } = snapshot;
+  if (ns != null) return <Cost value={ns} estimated={method === "estimated"} reason={reason} />;
+  const inClocks = snapshot.cost_unit === "clocks";
+  return <Cost value={sum} inClocks={inClocks} estimated={!inClocks} reason={reason} />;
 }

@@ -104,7 +104,7 @@ export function DrawTable({
           {open !== undefined && <Chevron />}
         </span>
         <span className="clip">{row.group ? row.group.name : column.cell(row.draw)}</span>
-        {row.group && <span className="faint">{count(row.group.drawCount)}</span>}
+        {row.group && <span className="faint">{count(row.group.sum.draws)}</span>}
       </span>
     );
   }

@@ -62,23 +62,14 @@ function costColumns(draws: Draws, costs: Costs): Column[] {
           reason={costs.inClocks ? undefined : textAt(draws.reason, draw)}
         />
       ),
-      groupCell: (group) => (
-        <Cost
-          value={group.cost}
-          inClocks={costs.inClocks}
-          estimated={group.isRough}
-          reason={
-            group.cost == null
-              ? "None of its draws was measured."
-              : "The sum over the draws listed that have a cost."
-          }
-        />
+      groupCell: ({ sum }) => (
+        <Cost value={sum.value} inClocks={costs.inClocks} estimated={sum.isRough} reason={sum.caveat} />
       ),
     },
     {
       ...number("share", "Of frame", 116, values),
       cell: (draw) => share(values[draw], isEstimated(draws, draw), true),
-      groupCell: (group) => share(group.cost, group.isRough, false),
+      groupCell: ({ sum }) => share(sum.value, sum.isRough, false),
     },
   ];
 }

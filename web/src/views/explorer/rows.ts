@@ -1,7 +1,7 @@
 /** From a frame's draws to the rows on screen: filter, sort, group, then flatten. */
 
 import type { Schemas } from "../../api/client";
-import { type Draws, innerMarkers, isEstimated, textAt, type TextColumn } from "../../lib/draws";
+import { CostSum, type Draws, isEstimated, markerFinder, textAt, type TextColumn } from "../../lib/draws";
 
 export interface Filter {
   search?: string;
@@ -25,11 +25,7 @@ export interface Group {
   depth: number;
   parent?: Group;
   children: (Group | number)[];
-  drawCount: number;
-  /** Of those of its draws that have one. */
-  cost: number | null;
-  /** Some of its draws are estimated, or have no cost. */
-  isRough: boolean;
+  sum: CostSum;
 }
 
 export type Row =
@@ -103,6 +99,7 @@ export function sorted(draws: number[], values: Values, isDescending: boolean): 
 
 /** For each draw, the keys and names of the groups around it, outermost first. */
 function pathFinder(draws: Draws, passes: Schemas["PassRow"][], grouping: Grouping) {
+  const markersOf = markerFinder(draws);
   const passById = new Map(passes.map((pass) => [pass.pass_id, pass]));
   return (draw: number): [key: string, name: string][] => {
     if (grouping === "none") return [];
@@ -115,9 +112,7 @@ function pathFinder(draws: Draws, passes: Schemas["PassRow"][], grouping: Groupi
       return [[String(id), id == null ? "No pipeline" : `Pipeline ${id}`]];
     }
     const pass = passById.get(draws.pass_id[draw] ?? -1);
-    const markers = innerMarkers(textAt(draws.marker, draw), pass?.marker);
-    // A label that only names the draw would make a group of one.
-    if (markers.at(-1) === textAt(draws.name, draw)) markers.pop();
+    const markers = markersOf(draw, pass?.marker).labels;
     return [
       [String(pass?.pass_id), pass?.name ?? "Outside any pass"],
       ...markers.map((it): [string, string] => [it, it]),
@@ -131,9 +126,7 @@ const newGroup = (key: string, name: string, parent?: Group): Group => ({
   parent,
   depth: parent ? parent.depth + 1 : -1,
   children: [],
-  drawCount: 0,
-  cost: null,
-  isRough: false,
+  sum: new CostSum(),
 });
 
 /** Groups come in the order of their first draws or, with `byCost` of 1 or -1, of their sums. */
@@ -150,7 +143,6 @@ export function grouped(
   const pathOf = pathFinder(draws, passes, grouping);
   const groups = new Map<string, Group>();
   for (const draw of order) {
-    const cost = costs[draw];
     let parent = root;
     for (const [part, name] of pathOf(draw)) {
       const key = `${parent.key}/${part}`;
@@ -159,16 +151,14 @@ export function grouped(
         groups.set(key, (group = newGroup(key, name, parent)));
         parent.children.push(group);
       }
-      group.drawCount += 1;
-      if (cost != null) group.cost = (group.cost ?? 0) + cost;
-      group.isRough ||= cost == null || isEstimated(draws, draw);
+      group.sum.add(costs[draw], isEstimated(draws, draw));
       parent = group;
     }
     parent.children.push(draw);
   }
   if (byCost) {
     const key = (it: Group | number) => {
-      const cost = typeof it === "number" ? costs[it] : it.cost;
+      const cost = typeof it === "number" ? costs[it] : it.sum.value;
       return cost == null ? Number.MAX_VALUE : cost * byCost;
     };
     for (const group of [root, ...groups.values()]) group.children.sort((a, b) => key(a) - key(b));

@@ -1,0 +1,90 @@
+import type { ComponentType } from "react";
+import { type Draw, useDraw } from "../../api/frame";
+import type { Snapshot } from "../../api/snapshots";
+import { costsOf, passName } from "../../lib/draws";
+import { joined, percent } from "../../lib/format";
+import { useChoice } from "../../lib/url";
+import { Tabs } from "../../ui/controls";
+import { Boundary, Loaded } from "../../ui/states";
+import { Cost } from "../../ui/values";
+import { Label } from "./Label";
+import { Mesh } from "./Mesh";
+import { Pixels } from "./Pixels";
+import { Shaders } from "./Shaders";
+import { State } from "./State";
+import { Summary } from "./Summary";
+import { Targets } from "./Targets";
+import { Textures } from "./Textures";
+
+export interface DrawProps {
+  snapshot: Snapshot;
+  draw: Draw;
+}
+
+const VIEWS = {
+  summary: Summary,
+  pixels: Pixels,
+  shaders: Shaders,
+  textures: Textures,
+  mesh: Mesh,
+  targets: Targets,
+  state: State,
+  label: Label,
+} satisfies Record<string, ComponentType<DrawProps>>;
+const TABS = Object.keys(VIEWS) as (keyof typeof VIEWS)[];
+
+export function DrawPane({ snapshot, apiId }: { snapshot: Snapshot; apiId: number }) {
+  const query = useDraw(snapshot.id, apiId);
+  const [tab, chooseTab] = useChoice("tab", TABS, "summary");
+  const View = VIEWS[tab];
+  return (
+    <Loaded query={query}>
+      {(draw) => (
+        <div className={query.isPlaceholderData ? "fill stale" : "fill"}>
+          <Heading snapshot={snapshot} draw={draw} />
+          <Tabs label="About the draw" choices={TABS} value={tab} onChange={chooseTab} />
+          <div className="fill" role="tabpanel">
+            <Boundary key={`${draw.api_id} ${tab}`}>
+              <View snapshot={snapshot} draw={draw} />
+            </Boundary>
+          </div>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Heading({ snapshot, draw }: DrawProps) {
+  const { pass, dc_id } = draw;
+  const costs = costsOf(snapshot);
+  return (
+    <header className="draw-head">
+      <div className="grow stack tight">
+        <h1 className="clip" title={draw.name}>
+          {draw.markers.at(-1) || draw.name}
+        </h1>
+        <p className="faint clip">
+          {joined(
+            `ID ${dc_id ?? draw.api_id}`,
+            draw.api_name !== draw.name && draw.api_name,
+            pass && passName(pass),
+            draw.category,
+          )}
+        </p>
+      </div>
+      <div className="number">
+        <div className="figure">
+          <Cost
+            value={costs.of(draw)}
+            inClocks={costs.inClocks}
+            estimated={!costs.inClocks && draw.method === "estimated"}
+            reason={costs.inClocks ? null : draw.reason}
+          />
+        </div>
+        <div className="faint">
+          {draw.share == null ? "not measured" : `${percent(draw.share)} of the frame`}
+        </div>
+      </div>
+    </header>
+  );
+}

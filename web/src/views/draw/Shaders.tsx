@@ -1,0 +1,117 @@
+import { Code } from "lucide-react";
+import type { Schemas } from "../../api/client";
+import { type Draw, useCode } from "../../api/frame";
+import { useDevice } from "../../api/live";
+import { decimal, joined, plural, words } from "../../lib/format";
+import { useChoice } from "../../lib/url";
+import { Segments } from "../../ui/controls";
+import { Empty, Loaded } from "../../ui/states";
+import { CodeEditor } from "../../viewers/lazy";
+import type { DrawProps } from "./DrawPane";
+import { ShaderTrial } from "./ShaderTrial";
+
+const FORM_NAMES: Record<Schemas["CodeForm"], string> = {
+  glsl: "GLSL",
+  hlsl: "HLSL",
+  disassembly: "SPIR-V",
+  driver: "Driver assembly",
+};
+const FORMS = Object.keys(FORM_NAMES) as Schemas["CodeForm"][];
+
+export function Shaders({ snapshot, draw }: DrawProps) {
+  const stages = draw.shaders.map((it) => it.stage);
+  const [stage, chooseStage] = useChoice("stage", stages, stages.at(-1) as Schemas["Stage"]);
+  const [form, chooseForm] = useChoice("form", FORMS, "glsl");
+  const shader = draw.shaders.find((it) => it.stage === stage);
+  const hasDriverCode =
+    draw.has_driver_code && draw.pipeline?.executables.some((it) => it.stages.includes(stage));
+  const isOffered = shader != null && (form !== "driver" || !!hasDriverCode);
+  const code = useCode(snapshot.id, draw.api_id, form, stage, isOffered);
+  const session = useDevice().data?.session;
+  if (!shader)
+    return (
+      <Empty icon={Code} title="No shaders">
+        The capture does not hold this draw's pipeline.
+      </Empty>
+    );
+
+  // Shader ids mean something only to the process that the capture came from.
+  const liveId = form !== "driver" && session?.captureIds?.includes(snapshot.id) ? shader.shader_id : null;
+  const syntax = form === "glsl" || form === "hlsl" ? "shader" : "assembly";
+  return (
+    <>
+      <div className="toolbar">
+        <Segments label="Stage" choices={stages} value={stage} onChange={chooseStage} />
+        <span className="grow" />
+        <Segments
+          label="Form"
+          choices={FORMS}
+          value={form}
+          onChange={chooseForm}
+          text={(it) => FORM_NAMES[it]}
+        />
+      </div>
+      {isOffered ? (
+        <Loaded query={code}>
+          {(parts) => {
+            const text = parts
+              .flatMap((it) =>
+                it.text == null ? [] : parts.length > 1 ? `; ${it.name}\n${it.text}` : it.text,
+              )
+              .join("\n\n");
+            if (!text)
+              return (
+                <Empty icon={Code} title={`No ${FORM_NAMES[form]}`}>
+                  {words(parts[0]?.reason ?? "")}
+                </Empty>
+              );
+            if (liveId == null) return <CodeEditor label="Shader code" text={text} syntax={syntax} />;
+            const draftKey = `${session?.sessionId} ${liveId} ${form}`;
+            return (
+              <ShaderTrial
+                key={draftKey}
+                draftKey={draftKey}
+                shaderId={liveId}
+                original={text}
+                syntax={syntax}
+              />
+            );
+          }}
+        </Loaded>
+      ) : (
+        <Empty icon={Code} title="No driver assembly">
+          The driver did not give out what it compiled this shader to.
+        </Empty>
+      )}
+      <div className="details padded stack tight">
+        <p className="soft wrap">{statistics(shader, draw)}</p>
+        {liveId == null && (
+          <p className="faint">To edit and measure it again, take a new capture and leave its app running.</p>
+        )}
+      </div>
+    </>
+  );
+}
+
+function statistics(
+  { stage, name, shader_id: id, statistics: it, specialization }: Draw["shaders"][number],
+  { pipeline }: Draw,
+) {
+  const counts = {
+    instruction: it?.instructions,
+    "ALU operation": it?.alu,
+    transcendental: it?.transcendental,
+    "texture sample": it?.texture_samples,
+    loop: it?.loops,
+  };
+  const compiled =
+    pipeline?.executables.filter((it) => it.stages.includes(stage)).flatMap((it) => it.statistics) ?? [];
+  return joined(
+    name ?? (id != null && `Shader ${id}`),
+    ...Object.entries(counts).map(([what, amount]) => !!amount && plural(amount, what)),
+    it?.discards && "discards",
+    it?.writes_depth && "writes depth",
+    ...specialization.map((it) => `${it.name ?? `constant ${it.constant_id}`} = ${it.value}`),
+    ...compiled.map((it) => `${it.name}: ${decimal(it.value ?? 0)}`),
+  );
+}

@@ -1,0 +1,51 @@
+import { ImageOff } from "lucide-react";
+import { pictureUrl } from "../../api/pictures";
+import { bytes, joined, plural, size, words } from "../../lib/format";
+import { Empty } from "../../ui/states";
+import type { DrawProps } from "./DrawPane";
+import { Gallery } from "./Gallery";
+
+export function Textures({ snapshot, draw }: DrawProps) {
+  const { textures, texture_levels: levels } = draw;
+  if (!textures.length)
+    return (
+      <Empty icon={ImageOff} title="No textures">
+        The capture lists none for this draw.
+      </Empty>
+    );
+  return (
+    <Gallery
+      images={textures.map(({ sampler, ...it }, index) => ({
+        name: it.name ?? it.variable ?? `Image ${it.texture_id}`,
+        levels: levels[index] ?? [],
+        missing: words(it.missing ?? ""),
+        url: (style) => pictureUrl("texture", snapshot, { api_id: draw.api_id, index, ...style }),
+        facts: [
+          ["Format", it.view?.format || it.format],
+          [
+            "Size",
+            joined(
+              size(it.width, it.height),
+              (it.layers ?? 1) > 1 && `${it.layers} layers`,
+              !!it.levels && plural(it.levels, "mip"),
+            ),
+          ],
+          ["Memory", it.gpu_bytes != null && bytes(it.gpu_bytes)],
+          ["Use", joined(words(it.usage), it.stages.join(", "))],
+          ["Binding", joined(it.variable, it.set != null && `set ${it.set}, binding ${it.binding}`)],
+          [
+            "Filter",
+            sampler &&
+              joined(
+                sampler.min_filter,
+                `mips ${sampler.mipmap_mode}`,
+                !!sampler.max_anisotropy && `${sampler.max_anisotropy}× anisotropy`,
+                sampler.compare,
+              ),
+          ],
+          ["Addressing", sampler && [...new Set(sampler.address_modes)].join(", ")],
+        ],
+      }))}
+    />
+  );
+}

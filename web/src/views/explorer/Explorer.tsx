@@ -1,0 +1,43 @@
+import { MousePointerClick } from "lucide-react";
+import { useDraws, usePasses } from "../../api/frame";
+import type { Snapshot } from "../../api/snapshots";
+import { usePreference } from "../../lib/preferences";
+import { useNumberParam } from "../../lib/url";
+import { Empty, Loaded } from "../../ui/states";
+import { DrawPane } from "../draw/DrawPane";
+import { PassPane } from "../draw/PassPane";
+import { Divider } from "./Divider";
+import { DrawList } from "./DrawList";
+
+export function Explorer({ snapshot }: { snapshot: Snapshot }) {
+  const [draws, passes] = [useDraws(snapshot.id), usePasses(snapshot.id)];
+  const [apiId, passId] = [useNumberParam("draw"), useNumberParam("pass")];
+  const [kept, keep] = usePreference("table-width");
+  const width = Number(kept) || 48;
+  return (
+    <div className="split">
+      <div className="fill" style={{ flex: `0 0 ${width}%` }}>
+        <Loaded query={draws}>
+          {(draws) => (
+            <Loaded query={passes}>
+              {(passes) => <DrawList snapshot={snapshot} draws={draws} passes={passes} apiId={apiId} />}
+            </Loaded>
+          )}
+        </Loaded>
+      </div>
+      <Divider percent={width} onChange={(percent) => keep(String(percent))} />
+      <section className="fill" aria-label="Selected draw">
+        {apiId == null && passId != null ? (
+          <PassPane snapshot={snapshot} passId={passId} />
+        ) : apiId == null ? (
+          <Empty icon={MousePointerClick} title="Select a draw">
+            <kbd>↑</kbd> <kbd>↓</kbd> step through the table, <kbd>→</kbd> <kbd>←</kbd> open and close,{" "}
+            <kbd>/</kbd> searches.
+          </Empty>
+        ) : (
+          <DrawPane snapshot={snapshot} apiId={apiId} />
+        )}
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,61 @@
+import { CircleCheck } from "lucide-react";
+import { Link } from "wouter";
+import type { Schemas } from "../../api/client";
+import { useFindings } from "../../api/frame";
+import { pictureUrl } from "../../api/pictures";
+import type { Snapshot } from "../../api/snapshots";
+import { words } from "../../lib/format";
+import { explorerUrl } from "../../lib/url";
+import { Evidence, Saving } from "../../ui/finding";
+import { Panel } from "../../ui/layout";
+import { Empty, Loaded } from "../../ui/states";
+import { Picture } from "../../viewers/Picture";
+
+function target(
+  snapshot: number,
+  { rank, api_id: draw, api_ids: all, pass_id: pass }: Schemas["FindingRow"],
+) {
+  if (all.length > 1) return explorerUrl(snapshot, { finding: rank, draw: draw ?? all[0] });
+  const only = draw ?? all[0];
+  return explorerUrl(snapshot, only == null ? { pass } : { draw: only });
+}
+
+export function Findings({ snapshot }: { snapshot: Snapshot }) {
+  return (
+    <Panel title="Findings" note="Ranked by what a fix would save. Savings do not add up.">
+      <Loaded query={useFindings(snapshot.id)}>
+        {(findings) =>
+          findings.length ? (
+            <ol className="findings">
+              {findings.map((finding) => (
+                <li key={finding.rank}>
+                  <Link className="finding" href={target(snapshot.id, finding)}>
+                    <span className="number faint">{finding.rank}</span>
+                    <Picture src={pictureUrl("finding_thumbnail", snapshot, { rank: finding.rank })} alt="" />
+                    <div className="finding-text">
+                      <div className="stack tight grow">
+                        <h3 className="wrap">{finding.title}</h3>
+                        <div className="row">
+                          <Evidence evidence={finding.evidence} />
+                          <span className="badge">{words(finding.cause)}</span>
+                          <span className="soft clip">{finding.subject}</span>
+                        </div>
+                        <p className="soft wrap">{finding.explanation}</p>
+                        <p className="wrap">{finding.advice}</p>
+                      </div>
+                      <Saving finding={finding} />
+                    </div>
+                  </Link>
+                </li>
+              ))}
+            </ol>
+          ) : (
+            <Empty icon={CircleCheck} title="No findings">
+              Nothing stood out in what was measured. The Explorer lists every draw by its cost.
+            </Empty>
+          )
+        }
+      </Loaded>
+    </Panel>
+  );
+}

@@ -1,0 +1,37 @@
+import type { Snapshot } from "../../api/snapshots";
+import { words } from "../../lib/format";
+import { Notice } from "../../ui/states";
+import { Breakdown } from "./Breakdown";
+import { Findings } from "./Findings";
+import { FrameSummary } from "./FrameSummary";
+import { FrameTimeline } from "./FrameTimeline";
+
+export function Overview({ snapshot }: { snapshot: Snapshot }) {
+  return (
+    <div className="scroll">
+      <div className="page stack">
+        <FrameSummary snapshot={snapshot} />
+        {snapshot.partial && (
+          <Notice tone="warning">This is only part of the frame: {snapshot.partial}</Notice>
+        )}
+        {snapshot.failed_stages.map(({ stage, error }) => (
+          <Notice key={stage} tone="error">
+            The analysis stage “{stage}” failed: {error}
+          </Notice>
+        ))}
+        <FrameTimeline snapshot={snapshot} />
+        <div className="overview-columns">
+          <Findings snapshot={snapshot} />
+          <div className="stack">
+            <Breakdown snapshot={snapshot} by="category" />
+            <Breakdown snapshot={snapshot} by="pass" />
+            <Breakdown snapshot={snapshot} by="shader" />
+            {snapshot.notes.map((note, at) => (
+              <Notice key={at}>{words(note)}</Notice>
+            ))}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
