@@ -5,6 +5,7 @@ mod data;
 mod docs;
 mod events;
 mod files;
+mod finding_thumbnail;
 mod images;
 mod jobs;
 mod live;
@@ -31,6 +32,7 @@ pub fn api() -> Routes {
         live::routes(),
         data::routes(),
         images::routes(),
+        finding_thumbnail::routes(),
         files::routes(),
         analysis::routes(),
         settings::routes(),
