@@ -40,7 +40,7 @@ pub struct Frames {
     pub tally: Tally,
     /// Of the frame's first submit that drew or dispatched.
     pub first_work: Option<Tally>,
-    /// Since that submit, the app has asked how far the GPU is.
+    /// Since that submit, the app has asked and found its work finished.
     pub has_polled: bool,
 }
 

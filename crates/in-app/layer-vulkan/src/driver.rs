@@ -4,6 +4,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::shape::ImageShape;
 use crate::vk::{self, Handle};
 
 pub struct Instance {
@@ -110,18 +111,21 @@ impl Driver {
             && limits.max_extent.depth >= info.extent.depth
     }
 
-    /// Widens a range to depth and stencil together, unless their layouts are separate.
+    /// Widens a range to depth and stencil together, unless their layouts are separate, and to all
+    /// slices of a 3D image, which `maintenance9` counts as layers.
     pub fn barrier_range(
         &self,
-        format: vk::Format,
+        shape: &ImageShape,
         range: vk::ImageSubresourceRange,
     ) -> vk::ImageSubresourceRange {
         let aspect_mask = if self.features.separate_stencil_layouts {
             range.aspect_mask
         } else {
-            format.aspects()
+            shape.format.aspects()
         };
-        vk::ImageSubresourceRange { aspect_mask, ..range }
+        let layer_count =
+            if shape.kind == vk::ImageType::_3D { vk::REMAINING_LEVELS } else { range.layer_count };
+        vk::ImageSubresourceRange { aspect_mask, layer_count, ..range }
     }
 
     pub fn abandon(&self) {

@@ -23,6 +23,7 @@ mod driver;
 mod entry;
 mod gpu;
 mod probe;
+mod shape;
 mod stream;
 mod submit;
 mod tape;

@@ -54,6 +54,8 @@ pub const WHOLE_SIZE: u64 = !0;
 pub const REMAINING_LEVELS: u32 = !0;
 pub const ATTACHMENT_UNUSED: u32 = !0;
 pub const QUEUE_FAMILY_IGNORED: u32 = !0;
+/// `VK_QUEUE_FAMILY_EXTERNAL` lies just above it.
+pub const QUEUE_FAMILY_FOREIGN: u32 = !2;
 
 pub trait Handle: Copy + Default + Eq {
     const OBJECT_TYPE: ObjectType;

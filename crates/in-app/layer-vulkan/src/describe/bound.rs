@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
-use std::sync::Arc;
 
 use drawscope_capture::DrawKind;
 
@@ -315,7 +314,7 @@ impl Bound {
             let before = point.sets.remove(&number);
             let Some(layout) = &layout else { continue };
             let mut contents = match before {
-                Some(SetSource::Pushed(before)) if Arc::ptr_eq(&before.layout, layout) => {
+                Some(SetSource::Pushed(before)) if before.layout.is_defined_like(layout) => {
                     (**before).clone()
                 }
                 _ => SetContents::new(layout.clone()),

@@ -30,7 +30,7 @@ impl Catalog {
     pub fn take_unsent(&mut self, driver: &Driver) -> Objects {
         let mut unsent = std::mem::take(&mut self.unsent);
         for described in &mut unsent.images {
-            described.gpu_bytes = memory_size(driver, &self.images[&described.id]);
+            described.gpu_bytes = Image::memory_size(&self.images[&described.id], driver);
         }
         unsent
     }
@@ -152,19 +152,6 @@ impl Catalog {
         };
         self.shader_combinations.entry(ids).or_insert_with(combine).clone()
     }
-}
-
-fn memory_size(driver: &Driver, image: &Shared<Image>) -> Option<u64> {
-    let is_plain =
-        !image.is_presentable && image.shape.format.info().is_some_and(|info| !info.is_planar);
-    (is_plain && image.backing.is_live() && !image.identity.is_destroyed()).then(|| {
-        let mut needs = vk::MemoryRequirements::default();
-        // SAFETY: the image is alive, and the caller holds `Objects::lifetimes`.
-        unsafe {
-            driver.table.get_image_memory_requirements(driver.handle, image.handle, &mut needs)
-        };
-        needs.size
-    })
 }
 
 fn swizzle(mapping: &vk::ComponentMapping) -> Option<String> {

@@ -27,7 +27,7 @@ pub struct Transitioned(FxHashSet<u64>);
 impl Transitioned {
     pub fn take(&mut self, objects: &Objects, item: &Item) {
         match item.command() {
-            Some(command) => transitions(objects, command, |image, _, _| {
+            Some(command) => transitions(objects, command, |image, _, _, _| {
                 self.0.insert(image.id());
             }),
             None => self.0.clear(),
@@ -59,7 +59,7 @@ impl Misdeclared {
                 && layouts.all(|other| other == actual)
             {
                 let mip = vk::ImageSubresourceRange { base_mip_level, level_count: 1, ..range };
-                self.0.push((image.handle, driver.barrier_range(image.shape.format, mip), actual));
+                self.0.push((image.handle, driver.barrier_range(&image.shape, mip), actual));
             }
         }
     }

@@ -37,6 +37,10 @@ pub struct Facts {
     /// What transform feedback writes.
     pub feedback: Vec<BufferPart>,
     pub misdeclared: Misdeclared,
+    /// A draw or a clear can change depth or stencil.
+    pub writes_depth: bool,
+    /// Another queue may run during the pause.
+    pub is_contended: bool,
 }
 
 pub struct DrawFacts {
@@ -93,6 +97,7 @@ impl<'a> Describer<'a> {
         let (objects, items) = (&self.device.objects, &self.stream.items);
         items[self.position..span.work.start].iter().for_each(|item| self.take(item));
         self.position = span.work.end;
+        self.sets.forget_buffers();
         let pass = Pass { kind: span.kind, markers: self.markers(), ..Pass::default() };
         let mut unit =
             Unit { signature: span.signature, shape: span.shape, pass, ..Unit::default() };
@@ -181,6 +186,11 @@ impl<'a> Describer<'a> {
             unit.draws.push(draw);
             facts.draws.push(DrawFacts { pipeline, subpass });
         }
+        let clears = items[span.work.clone()]
+            .iter()
+            .any(|item| matches!(item.command(), Some(Command::ClearAttachments(_))));
+        facts.writes_depth =
+            clears || unit.states.iter().any(|state| state.depth_write || state.stencil_test);
         facts.misdeclared = self.misdeclared(&unit);
         (unit, facts)
     }

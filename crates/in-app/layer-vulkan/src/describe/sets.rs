@@ -27,6 +27,11 @@ pub struct SetReader {
 }
 
 impl SetReader {
+    /// The GPU can write to a descriptor buffer between two units.
+    pub fn forget_buffers(&mut self) {
+        self.described.retain(|(_, address), _| *address == 0);
+    }
+
     pub fn read(
         &mut self,
         device: &Device,

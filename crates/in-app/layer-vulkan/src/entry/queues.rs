@@ -75,7 +75,6 @@ entries! {
     [c"vkGetFenceStatus"]
     fn fence_status(device; handle: vk::Device, fence: vk::Fence) -> Status {
         let status = device.driver.table.get_fence_status(handle, fence);
-        device.turn.lock().session.note_poll();
         waited(&device, status, is_newest(&device, status, &[fence]))
     }
 
@@ -86,8 +85,11 @@ entries! {
 
     [c"vkGetSemaphoreCounterValue", c"vkGetSemaphoreCounterValueKHR"]
     fn semaphore_value(device; handle: vk::Device, semaphore: vk::Semaphore, out: *mut u64) -> Status {
-        device.turn.lock().session.note_poll();
-        waited(&device, device.driver.table.get_semaphore_counter_value(handle, semaphore, out), false)
+        let status = device.driver.table.get_semaphore_counter_value(handle, semaphore, out);
+        if status == Status::SUCCESS && device.objects.timelines.lock().is_final(semaphore, *out) {
+            device.turn.lock().session.note_poll();
+        }
+        waited(&device, status, false)
     }
 
     [c"vkCreateSemaphore"]

@@ -10,26 +10,31 @@ use crate::device::Device;
 use crate::track::{Backing, Buffer, BufferView, Image, ImageShape, Memory, Swapchain, View};
 use crate::vk::{self, BufferUsageFlags2 as BufferUsage, Status};
 
-fn back(device: &Device, backing: &Backing, memory: vk::DeviceMemory) {
-    device.objects.memories.get(memory).into_iter().for_each(|memory| drop(backing.0.set(memory)));
+fn back(device: &Device, backing: &Backing, memory: vk::DeviceMemory, offset: u64) {
+    device
+        .objects
+        .memories
+        .get(memory)
+        .into_iter()
+        .for_each(|memory| drop(backing.0.set((memory, offset))));
 }
 
-fn back_buffer(device: &Device, buffer: vk::Buffer, memory: vk::DeviceMemory) {
+fn back_buffer(device: &Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) {
     device
         .objects
         .buffers
         .get(buffer)
         .into_iter()
-        .for_each(|buffer| back(device, &buffer.backing, memory));
+        .for_each(|buffer| back(device, &buffer.backing, memory, offset));
 }
 
-fn back_image(device: &Device, image: vk::Image, memory: vk::DeviceMemory) {
+fn back_image(device: &Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) {
     device
         .objects
         .images
         .get(image)
         .into_iter()
-        .for_each(|image| back(device, &image.backing, memory));
+        .for_each(|image| back(device, &image.backing, memory, offset));
 }
 
 fn set_mapped(device: &Device, memory: vk::DeviceMemory, is_mapped: bool) {
@@ -120,13 +125,13 @@ entries! {
 
     [c"vkBindBufferMemory"]
     fn bind_buffer(device; handle: vk::Device, buffer: vk::Buffer, memory: vk::DeviceMemory, offset: u64) -> Status {
-        on_success(device.driver.table.bind_buffer_memory(handle, buffer, memory, offset), || back_buffer(&device, buffer, memory))
+        on_success(device.driver.table.bind_buffer_memory(handle, buffer, memory, offset), || back_buffer(&device, buffer, memory, offset))
     }
 
     [c"vkBindBufferMemory2", c"vkBindBufferMemory2KHR"]
     fn bind_buffers(device; handle: vk::Device, count: u32, infos: *const vk::BindBufferMemoryInfo) -> Status {
         let status = device.driver.table.bind_buffer_memory2(handle, count, infos);
-        on_success(status, || vk::slice(infos, count).iter().for_each(|it| back_buffer(&device, it.buffer, it.memory)))
+        on_success(status, || vk::slice(infos, count).iter().for_each(|it| back_buffer(&device, it.buffer, it.memory, it.memory_offset)))
     }
 
     [c"vkGetBufferDeviceAddress", c"vkGetBufferDeviceAddressKHR", c"vkGetBufferDeviceAddressEXT"]
@@ -152,7 +157,7 @@ entries! {
 
     [c"vkCreateImage"]
     fn create_image(device; handle: vk::Device, original: *const vk::ImageCreateInfo, allocator: Allocator, out: *mut vk::Image) -> Status {
-        let (info, usage) = usage::image_info(&device.driver, &*original);
+        let (info, usage) = usage::image_info(&device, &*original);
         on_success(device.driver.table.create_image(handle, &info, allocator, out), || {
             let shape = ImageShape { kind: info.image_type, format: info.format, extent: info.extent, mips: info.mip_levels, layers: info.array_layers, samples: info.samples };
             let mut image = Image::new(*out, shape, (*original).usage, usage);
@@ -163,7 +168,7 @@ entries! {
 
     [c"vkGetDeviceImageMemoryRequirements", c"vkGetDeviceImageMemoryRequirementsKHR"]
     fn predict_image(device; handle: vk::Device, query: *const vk::DeviceImageMemoryRequirements, out: *mut vk::MemoryRequirements2) {
-        let (info, _) = usage::image_info(&device.driver, &*(*query).p_create_info);
+        let (info, _) = usage::image_info(&device, &*(*query).p_create_info);
         let query = vk::DeviceImageMemoryRequirements { p_create_info: &info, ..*query };
         device.driver.table.get_device_image_memory_requirements(handle, &query, out);
     }
@@ -176,13 +181,13 @@ entries! {
 
     [c"vkBindImageMemory"]
     fn bind_image(device; handle: vk::Device, image: vk::Image, memory: vk::DeviceMemory, offset: u64) -> Status {
-        on_success(device.driver.table.bind_image_memory(handle, image, memory, offset), || back_image(&device, image, memory))
+        on_success(device.driver.table.bind_image_memory(handle, image, memory, offset), || back_image(&device, image, memory, offset))
     }
 
     [c"vkBindImageMemory2", c"vkBindImageMemory2KHR"]
     fn bind_images(device; handle: vk::Device, count: u32, infos: *const vk::BindImageMemoryInfo) -> Status {
         let status = device.driver.table.bind_image_memory2(handle, count, infos);
-        on_success(status, || vk::slice(infos, count).iter().for_each(|it| back_image(&device, it.image, it.memory)))
+        on_success(status, || vk::slice(infos, count).iter().for_each(|it| back_image(&device, it.image, it.memory, it.memory_offset)))
     }
 
     [c"vkTransitionImageLayout", c"vkTransitionImageLayoutEXT"]

@@ -3,6 +3,7 @@
 //! Every function takes a valid create info, and gives one that lives as long as the arena. The
 //! queries that predict memory requirements get the same changes.
 
+use crate::device::Device;
 use crate::driver::Driver;
 use crate::vk::{
     self, BufferUsageFlags2 as BufferUsage, ImageCreateFlags, ImageUsageFlags as Usage,
@@ -25,7 +26,9 @@ pub unsafe fn buffer_info(
         // Shared memory must be created alike on both sides.
         let is_external = vk::find::<vk::ExternalMemoryBufferCreateInfo>(info.p_next)
             .is_some_and(|it| it.handle_types.0 != 0);
-        if !is_external {
+        let wide = vk::find::<vk::BufferUsageFlags2CreateInfo>(info.p_next);
+        let asked = wide.map_or(BufferUsage(info.usage.0.into()), |wide| wide.usage);
+        if !is_external && !asked.contains(BufferUsage::TILE_MEMORY_QCOM) {
             info.usage = info.usage | vk::BufferUsageFlags(BUFFER_TRANSFERS.0 as u32);
             arena
                 .edit::<vk::BufferUsageFlags2CreateInfo>(&mut info.p_next)
@@ -56,9 +59,18 @@ fn wanted(usage: Usage) -> Usage {
 
 /// Also gives the usage that we may rely on for every aspect.
 pub unsafe fn image_info(
-    driver: &Driver,
+    device: &Device,
     info: &vk::ImageCreateInfo,
 ) -> (vk::ImageCreateInfo, Usage) {
+    // SAFETY: the info is valid.
+    let alias = unsafe { vk::find::<vk::ImageSwapchainCreateInfoKHR>(info.p_next) };
+    if let Some(swapchain) = alias.and_then(|it| device.objects.swapchains.get(it.swapchain)) {
+        // It must be made just as the swapchain's own images are.
+        return (
+            vk::ImageCreateInfo { usage: info.usage | swapchain.usage, ..*info },
+            swapchain.usage,
+        );
+    }
     if info.flags.intersects(ImageCreateFlags::PROTECTED | ImageCreateFlags::SUBSAMPLED_EXT) {
         return (*info, Usage(0));
     }
@@ -68,14 +80,20 @@ pub unsafe fn image_info(
     let widened = vk::ImageCreateInfo { usage: wanted(info.usage), ..*info };
     let may_widen = !is_external
         && widened.usage != info.usage
-        && !info.usage.contains(Usage::TRANSIENT_ATTACHMENT)
+        && !info.usage.intersects(Usage::TRANSIENT_ATTACHMENT | Usage::TILE_MEMORY_QCOM)
         && [vk::ImageTiling::OPTIMAL, vk::ImageTiling::LINEAR].contains(&info.tiling)
-        && driver.supports_image(&widened);
+        && device.driver.supports_image(&widened);
     let info = if may_widen { widened } else { *info };
     (info, Usage(info.usage.0 & stencil.map_or(!0, |stencil| stencil.stencil_usage.0)))
 }
 
 pub unsafe fn swapchain_usage(driver: &Driver, info: &vk::SwapchainCreateInfoKHR) -> Usage {
+    // Shared presentable images have a list of allowed usage of their own.
+    if [vk::PresentModeKHR::SHARED_DEMAND_REFRESH, vk::PresentModeKHR::SHARED_CONTINUOUS_REFRESH]
+        .contains(&info.present_mode)
+    {
+        return info.image_usage;
+    }
     let mut surface = vk::SurfaceCapabilitiesKHR::default();
     // SAFETY: a plain query on the app's valid surface. If it fails, nothing is added.
     unsafe {

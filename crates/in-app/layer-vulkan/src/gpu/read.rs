@@ -215,7 +215,7 @@ impl Reads {
                 level_count: 1,
                 ..part.range
             };
-            let barrier_range = self.driver.barrier_range(part.shape.format, layer);
+            let barrier_range = self.driver.barrier_range(&part.shape, layer);
             recording.in_layout(
                 part.handle,
                 barrier_range,

@@ -211,9 +211,8 @@ impl Builder<'_> {
         for part in &parts.0 {
             let kept = part.kept.whole()?;
             // SAFETY: the stages are in the part's arena.
-            for (info, own) in
-                unsafe { vk::slice(kept.p_stages, kept.stage_count) }.iter().zip(&part.stages)
-            {
+            let infos = unsafe { vk::slice(kept.p_stages, kept.stage_count) };
+            for (info, own) in infos.iter().zip(&part.stages) {
                 stages.push(self.stage(*info, Some(own))?);
             }
         }

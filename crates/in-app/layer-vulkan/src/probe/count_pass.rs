@@ -267,7 +267,7 @@ impl CountPass {
                 let (src_image, src_image_layout) = (source.handle, Layout::TRANSFER_SRC_OPTIMAL);
                 recording.in_layout(
                     src_image,
-                    driver.barrier_range(source.shape.format, range),
+                    driver.barrier_range(&source.shape, range),
                     [before, src_image_layout, before],
                     || {
                         recording.add(cmd::CopyImage {

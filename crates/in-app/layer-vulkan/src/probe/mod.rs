@@ -7,9 +7,12 @@ mod measure;
 mod protect;
 mod replay;
 
+use std::sync::atomic::Ordering;
+
 use drawscope_protocol::{Data, Read, Reply, Request, Variant};
 
 use crate::describe::{Catalog, Facts};
+use crate::driver::Driver;
 use crate::gpu::{Reads, Source, Work};
 use crate::stream::Targets;
 use crate::track::{Image, Objects, Pipeline, Shared};
@@ -88,8 +91,12 @@ impl<'a> Probe<'a> {
             Request::Stamp { repeats } => self.runner()?.stamp(repeats).map(Reply::Stamps),
             Request::Count(variant) => self.runner()?.count(&variant).map(Reply::Counts),
             Request::Render { variant, reads } => {
-                let sources =
-                    reads.iter().map(|read| source(self.catalog, read, self.targets)).collect();
+                let sources = reads
+                    .iter()
+                    .map(|read| {
+                        source(&self.work.driver, (self.objects, self.catalog), read, self.targets)
+                    })
+                    .collect();
                 self.runner()?.render(&variant, sources).map(Reply::Data)
             }
             Request::CountFragments { variant, counted } => {
@@ -118,7 +125,9 @@ impl<'a> Probe<'a> {
                 executables::of(&self.work.driver, self.pipeline(pipeline_id)?)
                     .map(Reply::Executables)
             }
-            request @ Request::Read(_) => serve_reads(self.work, self.catalog, request),
+            request @ Request::Read(_) => {
+                serve_reads(self.work, (self.objects, self.catalog), request)
+            }
         }
     }
 
@@ -193,16 +202,25 @@ impl<'p> Runner<'p, '_> {
 }
 
 /// Serves a pause in which nothing can be replayed.
-pub fn serve_reads(work: &mut Work, catalog: &Catalog, request: Request) -> Result<Reply, String> {
+pub fn serve_reads(
+    work: &mut Work,
+    known: (&Objects, &Catalog),
+    request: Request,
+) -> Result<Reply, String> {
     let Request::Read(reads) = request else {
         return Err("only reads work in this pause".to_owned());
     };
-    Reads::now(work, reads.iter().map(|read| source(catalog, read, None)).collect())
-        .map(Reply::Data)
+    let sources = reads.iter().map(|read| source(&work.driver, known, read, None)).collect();
+    Reads::now(work, sources).map(Reply::Data)
 }
 
 /// With `after`, the read follows a replay of that pass.
-fn source(catalog: &Catalog, read: &Read, after: Option<&Targets>) -> Result<Source, String> {
+fn source(
+    driver: &Driver,
+    (objects, catalog): (&Objects, &Catalog),
+    read: &Read,
+    after: Option<&Targets>,
+) -> Result<Source, String> {
     match *read {
         Read::Buffer(range) => Source::buffer(
             catalog.buffers.get(&range.buffer_id).ok_or("no such buffer")?,
@@ -211,6 +229,15 @@ fn source(catalog: &Catalog, read: &Read, after: Option<&Targets>) -> Result<Sou
         ),
         Read::Image { image_id, mip, base_layer, layers, stencil } => {
             let image = catalog.images.get(&image_id).ok_or("no such image")?;
+            if image.is_doubtful.load(Ordering::Relaxed) {
+                return Err(
+                    "its layout is not known: another process has it, or queues ran out of order"
+                        .to_owned(),
+                );
+            }
+            if after.is_none() && objects.is_displaced(driver, image) {
+                return Err("another image has taken over its memory".to_owned());
+            }
             let aspects = image.shape.format.aspects();
             let aspect = if stencil || aspects == Aspect::STENCIL {
                 Aspect::STENCIL

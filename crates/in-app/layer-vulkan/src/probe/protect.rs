@@ -1,6 +1,7 @@
 //! Saves what a replay would change, and puts it back after each one.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use drawscope_protocol::Writes;
 
@@ -13,7 +14,7 @@ use crate::vk::{
     self, AttachmentLoadOp as Load, ImageAspectFlags as Aspect, ImageLayout as Layout, cmd,
 };
 
-const MAX_BUFFER_BYTES: u64 = 1 << 30;
+const MAX_SAVED_BYTES: u64 = 1 << 30;
 
 pub struct Saved {
     driver: Arc<Driver>,
@@ -53,20 +54,32 @@ impl Saved {
             targets
                 .attachments
                 .iter()
-                .try_for_each(|target| saved.add_attachment(target, targets.area))?;
+                .try_for_each(|target| saved.add_attachment(target, targets.area, facts))?;
         }
         let mut view_ids = writes.view_ids.clone();
         view_ids.sort_unstable();
         view_ids.dedup();
-        for id in view_ids {
-            saved.add_storage_image(catalog.views.get(&id).ok_or("no such image view")?)?;
-        }
+        let views: Option<Vec<_>> = view_ids.iter().map(|id| catalog.views.get(id)).collect();
+        let views = views.ok_or("no such image view")?;
         let size: u64 = saved.buffers.iter().map(|(_, range)| range.end - range.start).sum();
-        if size > MAX_BUFFER_BYTES {
+        if size + views.iter().map(|view| first_mip_bytes(view)).sum::<u64>() > MAX_SAVED_BYTES {
             return Err(
-                "its shaders can write more than 1 GiB of buffers, which is too much to save"
+                "its shaders can write more than 1 GiB, which is too much to save".to_owned()
+            );
+        }
+        if facts.is_contended && (size > 0 || !views.is_empty()) {
+            return Err(
+                "it writes storage while another queue is busy, whose writes could be undone"
                     .to_owned(),
             );
+        }
+        for view in views {
+            if objects.is_displaced(&work.driver, &view.image) {
+                return Err(
+                    "its shaders can write an image whose memory another has taken over".to_owned()
+                );
+            }
+            saved.add_storage_image(view)?;
         }
         saved.shadow =
             (size > 0).then(|| ScratchBuffer::on_device(&work.driver, size)).transpose()?;
@@ -76,29 +89,34 @@ impl Saved {
         Ok(saved)
     }
 
-    fn add_attachment(&mut self, target: &Target, area: vk::Rect2D) -> Result<(), String> {
+    fn add_attachment(
+        &mut self,
+        target: &Target,
+        area: vk::Rect2D,
+        facts: &Facts,
+    ) -> Result<(), String> {
         let (image, usage) = (&target.view.image, &target.usage);
         let planes: Vec<_> = target.planes().collect();
+        // A needless copy into depth could cost a GPU its coarse depth buffer, and so slow the pass.
+        let is_written = usage.is_rendered_to
+            && (target.aspects == Aspect::COLOR || usage.is_resolve_target || facts.writes_depth);
         let together = if self.driver.features.separate_stencil_layouts { 1 } else { planes.len() };
         for planes in planes.chunks(together.max(1)) {
             let (before, after) = (usage.before[planes[0].1], usage.after[planes[0].1]);
-            if before == Layout::PREINITIALIZED {
+            if before == Layout::PREINITIALIZED || before == Layout::ZERO_INITIALIZED_EXT {
                 return Err(
-                    "an attachment starts preinitialized, a layout that cannot be gone back to"
-                        .to_owned(),
+                    "an attachment starts in a layout that cannot be gone back to".to_owned()
                 );
             }
             let any = |test: &dyn Fn(Load, vk::AttachmentStoreOp) -> bool| {
                 before != Layout::UNDEFINED
                     && planes.iter().any(|(_, plane)| test(usage.load[*plane], usage.store[*plane]))
             };
-            let must_save =
-                usage.is_rendered_to && any(&|load, _| load == Load::LOAD || load == Load::NONE);
+            let must_save = is_written && any(&|load, _| load == Load::LOAD || load == Load::NONE);
             // Vulkan calls these contents undefined, but drivers keep them and apps come to rely on it.
             let should_save = !usage.is_resolve_target
                 && any(&|load, store| {
-                    load != Load::CLEAR
-                        && (usage.is_rendered_to || store == vk::AttachmentStoreOp::DONT_CARE)
+                    load != Load::CLEAR && (is_written || store == vk::AttachmentStoreOp::DONT_CARE)
                 });
             if must_save && !is_copyable(image) {
                 return Err("it loads and writes an attachment that cannot be copied (a transient or shared image)".to_owned());
@@ -129,6 +147,7 @@ impl Saved {
         let is_general =
             |layer| image.layout(range.aspect_mask, range.base_mip_level, layer) == Layout::GENERAL;
         if !is_copyable(image)
+            || image.is_doubtful.load(Ordering::Relaxed)
             || !(range.base_array_layer..).take(range.layer_count as usize).all(is_general)
         {
             return Err("its shaders can write an image that cannot be copied now".to_owned());
@@ -188,7 +207,7 @@ impl Saved {
             } else if part.before != part.after {
                 recording.transition(
                     part.image.handle,
-                    self.driver.barrier_range(part.image.shape.format, part.range),
+                    self.driver.barrier_range(&part.image.shape, part.range),
                     part.after,
                     part.before,
                 );
@@ -222,7 +241,7 @@ impl Saved {
         };
         recording.in_layout(
             part.image.handle,
-            self.driver.barrier_range(part.image.shape.format, part.range),
+            self.driver.barrier_range(&part.image.shape, part.range),
             layouts,
             || {
                 recording.add(cmd::CopyImage {
@@ -250,6 +269,23 @@ impl Saved {
             offset += size;
         }
     }
+}
+
+fn first_mip_bytes(view: &View) -> u64 {
+    let shape = &view.image.shape;
+    let extent = shape.mip_extent(view.range.base_mip_level);
+    let texel_bytes = shape.format.info().map_or(16, |info| info.block_bytes);
+    [
+        extent.width,
+        extent.height,
+        extent.depth,
+        view.range.layer_count,
+        shape.samples.0,
+        texel_bytes,
+    ]
+    .into_iter()
+    .map(u64::from)
+    .product()
 }
 
 fn is_copyable(image: &Image) -> bool {

@@ -1,6 +1,7 @@
 //! What a submit leaves behind for later ones: image layouts and open labels.
 
 use std::ffi::{CStr, c_char};
+use std::sync::atomic::Ordering;
 
 use drawscope_layer_core::Tally;
 
@@ -23,6 +24,7 @@ pub struct Account<'a> {
     pub tally: Tally,
     pub ends_frame: bool,
     pub waits_for_host: bool,
+    pub binds_tile_memory: bool,
     closed_labels: usize,
     opened_labels: Vec<String>,
 }
@@ -45,14 +47,15 @@ impl<'a> Account<'a> {
         // SAFETY: each is being submitted, as a primary or inside one.
         for tape in buffers.iter().filter_map(|buffer| unsafe { Tapes::submitted(*buffer) }) {
             self.tally += tape.tally;
+            self.binds_tile_memory |= tape.binds_tile_memory;
             for &command in tape.lasting() {
                 match role(command) {
                     // SAFETY: as above.
                     Role::Execute => unsafe { self.add(secondaries(command), open) },
                     Role::BeginLabel => open.push(label_of(command)),
                     Role::EndLabel => self.closed_labels += usize::from(open.pop().is_none()),
-                    // SAFETY: the label is on a tape.
                     Role::InsertLabel => {
+                        // SAFETY: the label is on a tape.
                         self.ends_frame |= unsafe { Self::is_frame_end(label_of(command)) }
                     }
                     _ => {
@@ -86,14 +89,19 @@ pub fn push_label(labels: &mut Vec<String>, label: String) {
 
 /// Notes the layouts that images have once this command has run.
 pub fn apply_layouts(objects: &Objects, command: Command) {
-    transitions(objects, command, |image, range, layout| image.set_layout(range, layout));
+    transitions(objects, command, |image, range, layout, is_given_away| {
+        image.set_layout(range, layout);
+        let is_doubtful = is_given_away || objects.is_out_of_order.load(Ordering::Relaxed);
+        image.is_doubtful.store(is_doubtful, Ordering::Relaxed);
+    });
 }
 
-/// Visits each part of an image that the command gives a new layout.
+/// Visits each part of an image that the command gives a new layout, and says whether it goes to
+/// another process or API.
 pub fn transitions(
     objects: &Objects,
     command: Command,
-    mut visit: impl FnMut(&Shared<Image>, &vk::ImageSubresourceRange, vk::ImageLayout),
+    mut visit: impl FnMut(&Shared<Image>, &vk::ImageSubresourceRange, vk::ImageLayout, bool),
 ) {
     // Takes either version of the barrier. Equal layouts are ignored and may be anything, except
     // in an image that comes from another queue family or process.
@@ -105,7 +113,9 @@ pub fn transitions(
                     && it.new_layout != vk::ImageLayout::UNDEFINED
                     && let Some(image) = objects.images.get(it.image)
                 {
-                    visit(&image, &it.subresource_range, it.new_layout);
+                    let is_given_away =
+                        changes_owner && it.dst_queue_family_index >= vk::QUEUE_FAMILY_FOREIGN;
+                    visit(&image, &it.subresource_range, it.new_layout, is_given_away);
                 }
             }
         };
@@ -126,7 +136,12 @@ pub fn transitions(
                     Targets::of(objects, command).iter().flat_map(|targets| &targets.attachments)
                 {
                     for (aspect, plane) in target.planes() {
-                        visit(&target.view.image, &target.range(aspect), target.usage.after[plane]);
+                        visit(
+                            &target.view.image,
+                            &target.range(aspect),
+                            target.usage.after[plane],
+                            false,
+                        );
                     }
                 }
             }

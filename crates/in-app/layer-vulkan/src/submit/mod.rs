@@ -6,9 +6,11 @@ mod segment;
 mod step;
 mod turn;
 
+use std::sync::atomic::Ordering;
+
 use drawscope_capture::Boundary;
 use drawscope_layer_core::Tally;
-use drawscope_protocol::Mode;
+use drawscope_protocol::{Event, Mode};
 
 pub use batch::{Batch, ends_frame};
 pub use present::show_to_host;
@@ -48,7 +50,17 @@ pub unsafe fn submit(
         accounts.iter().any(|it| it.ends_frame) || batches.iter().any(Batch::ends_frame);
     batches.iter().for_each(|batch| batch.note_timelines(&mut device.objects.timelines.lock()));
 
-    let known = turn.queue(queue).map(|state| state.queue);
+    let is_out_of_order =
+        turn.has_several_queues() && device.objects.timelines.lock().has_open_wait(&device.driver);
+    device.objects.is_out_of_order.store(is_out_of_order, Ordering::Relaxed);
+
+    // Tile memory keeps its contents only within one submit, so that must stay one.
+    let is_splittable = !accounts.iter().any(|account| account.binds_tile_memory);
+    if !is_splittable && turn.session.mode() == Mode::Capture {
+        let note = "A submit that uses VK_QCOM_tile_memory_heap cannot be split, and is missing from this frame.";
+        turn.session.send(&Event::Note(note.to_owned()));
+    }
+    let known = turn.queue(queue).map(|state| state.queue).filter(|_| is_splittable);
     let status = match known.filter(|_| turn.session.mode() != Mode::Idle && !batches.is_empty()) {
         Some(queue) => {
             drop(turn);

@@ -53,7 +53,7 @@ pub unsafe fn show_to_host(
     let image_id = turn.catalog.image(&image);
     turn.send_objects(&device.driver);
     turn.session.pause(&Event::Presenting { image_id }, |request| {
-        serve_reads(&mut work, &turn.catalog, request)
+        serve_reads(&mut work, (&device.objects, &turn.catalog), request)
     });
     Some(())
 }

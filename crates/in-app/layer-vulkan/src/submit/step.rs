@@ -64,7 +64,10 @@ pub unsafe fn observe(
             turn.note_idle(Some(queue.handle));
         }
         (Some(false), Some(work)) => turn.keep(InFlight {
-            work: std::mem::replace(work, Work::new(&device.driver, queue)?),
+            work: std::mem::replace(
+                work,
+                Work::new(&device.driver, queue).inspect_err(|_| device.driver.abandon())?,
+            ),
             timing: None,
         }),
         _ => {}
@@ -155,7 +158,9 @@ impl<'a, 't> Stepper<'a, 't> {
                     self.run_to(cursor, work, cuts.end)?;
                     self.guarded(|stepper| {
                         let Turn { session, catalog, .. } = &mut *stepper.turn;
-                        session.pause(&Event::Ran, |request| serve_reads(work, catalog, request));
+                        session.pause(&Event::Ran, |request| {
+                            serve_reads(work, (&stepper.device.objects, catalog), request)
+                        });
                     });
                 }
                 (cuts, _) => self.guarded(|stepper| {
@@ -198,7 +203,8 @@ impl<'a, 't> Stepper<'a, 't> {
         cursor: &mut Cursor<'a>,
         work: &mut Work,
     ) {
-        let (unit, facts) = self.describe(span, Some(work));
+        let (unit, mut facts) = self.describe(span, Some(work));
+        facts.is_contended = self.is_contended;
         cursor.misdeclared = facts.misdeclared.clone();
         let items = &self.stream.items;
         let replay = Replay::new(

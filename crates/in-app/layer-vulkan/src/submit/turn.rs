@@ -78,6 +78,10 @@ impl Turn {
         self.queues.iter_mut().find(|state| state.queue.handle == handle)
     }
 
+    pub fn has_several_queues(&self) -> bool {
+        self.queues.len() > 1
+    }
+
     /// Counted from 0 in the order of first use in this frame.
     pub fn queue_number(&mut self, handle: vk::Queue) -> u32 {
         if !self.queues_used_in_frame.contains(&handle) {
@@ -115,6 +119,7 @@ impl Turn {
 
     /// Marks the work and keeps it until it has finished.
     pub fn follow(&mut self, work: Work, timing: Option<Timing>) {
+        self.collect(Duration::ZERO);
         if work.mark().is_ok() {
             self.keep(InFlight { work, timing });
         }

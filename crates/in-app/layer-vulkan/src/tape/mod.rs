@@ -22,6 +22,7 @@ pub struct Tape {
     /// The few commands that matter even while idle: see [`Role::has_lasting_effect`].
     lasting: Vec<Command<'static>>,
     pub tally: Tally,
+    pub binds_tile_memory: bool,
     /// The app may destroy these once it has recorded.
     pub layouts: Vec<Shared<PipelineLayout>>,
     pub templates: Vec<Shared<Template>>,
@@ -35,7 +36,7 @@ impl Tape {
         self.layouts.clear();
         self.templates.clear();
         self.arena.reset();
-        (self.tally, self.missed) = (Tally::default(), None);
+        (self.tally, self.missed, self.binds_tile_memory) = (Tally::default(), None, false);
     }
 
     pub fn commands(&self) -> &[Command<'_>] {
@@ -77,7 +78,7 @@ impl Tape {
             Role::Draw | Role::MeshTasks => self.tally.draws += 1,
             Role::Dispatch | Role::TraceRays => self.tally.dispatches += 1,
             Role::BeginPass => self.tally.render_passes += 1,
-            _ => {}
+            _ => self.binds_tile_memory |= matches!(command, Command::BindTileMemoryQCOM(_)),
         }
         if role.has_lasting_effect() {
             self.lasting.push(command);

@@ -26,6 +26,12 @@ fn has_sampler(kind: Kind) -> bool {
 }
 
 impl SetLayout {
+    /// Two layouts that are defined alike are interchangeable.
+    pub fn is_defined_like(&self, other: &Self) -> bool {
+        let definition = |it: &Binding| (it.number, it.kind, it.count);
+        self.bindings.iter().map(definition).eq(other.bindings.iter().map(definition))
+    }
+
     /// # Safety
     /// `info` must be valid.
     pub unsafe fn new(

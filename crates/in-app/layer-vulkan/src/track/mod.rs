@@ -1,5 +1,6 @@
 //! What the app has created, kept beside the driver's own handles.
 
+mod aliasing;
 mod descriptor_buffers;
 mod descriptors;
 mod graphics_part;
@@ -9,6 +10,8 @@ mod resources;
 mod retained;
 mod table;
 mod timelines;
+
+use std::sync::atomic::AtomicBool;
 
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -47,6 +50,8 @@ pub struct Objects {
     pub command_pools: Members<vk::CommandPool, vk::CommandBuffer>,
     pub descriptor_bytes: Mutex<DescriptorBytes>,
     pub timelines: Mutex<Timelines>,
+    /// A wait on one of several queues came before its signal, so submits may run out of order.
+    pub is_out_of_order: AtomicBool,
     /// Read-locked to destroy an image, a buffer or memory, and write-locked during a pause. A
     /// descriptor array can name resources that the app's own work never touches, and that another
     /// thread is therefore free to destroy while we copy them.

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use parking_lot::Mutex;
 
 use super::{Objects, Shared};
+pub use crate::shape::ImageShape;
 use crate::vk::{self, ImageAspectFlags as Aspect};
 
 #[derive(Default)]
@@ -14,17 +15,17 @@ pub struct Memory {
     pub is_mapped: AtomicBool,
 }
 
-/// What a resource is bound to. Sparse resources never are.
+/// The memory and offset that a resource is bound to. Sparse resources never are.
 #[derive(Default)]
-pub struct Backing(pub OnceLock<Shared<Memory>>);
+pub struct Backing(pub OnceLock<(Shared<Memory>, u64)>);
 
 impl Backing {
     pub fn is_live(&self) -> bool {
-        self.0.get().is_some_and(|memory| !memory.identity.is_destroyed())
+        self.0.get().is_some_and(|(memory, _)| !memory.identity.is_destroyed())
     }
 
     pub fn is_mapped(&self) -> bool {
-        self.0.get().is_some_and(|memory| memory.is_mapped.load(Ordering::Relaxed))
+        self.0.get().is_some_and(|(memory, _)| memory.is_mapped.load(Ordering::Relaxed))
     }
 }
 
@@ -54,7 +55,7 @@ impl Objects {
             .map(|buffer| (buffer.address.load(Ordering::Relaxed), buffer))
             .filter(|(address, buffer)| {
                 *address != 0
-                    && !buffer.backing.0.get().is_some_and(|it| it.identity.is_destroyed())
+                    && !buffer.backing.0.get().is_some_and(|(it, _)| it.identity.is_destroyed())
             })
             .collect();
         buffers.sort_by_key(|(address, buffer)| (*address, buffer.id()));
@@ -78,37 +79,10 @@ pub struct Image {
     pub backing: Backing,
     /// After all submitted work: by plane (stencil is the second), mip and layer.
     layouts: Mutex<Vec<vk::ImageLayout>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct ImageShape {
-    pub kind: vk::ImageType,
-    pub format: vk::Format,
-    pub extent: vk::Extent3D,
-    pub mips: u32,
-    pub layers: u32,
-    pub samples: vk::SampleCountFlags,
-}
-
-impl ImageShape {
-    pub fn mip_extent(&self, mip: u32) -> vk::Extent3D {
-        let shrink = |size: u32| size.checked_shr(mip).unwrap_or(0).max(1);
-        let vk::Extent3D { width, height, depth } = self.extent;
-        vk::Extent3D { width: shrink(width), height: shrink(height), depth: shrink(depth) }
-    }
-
-    /// Resolves "remaining" counts. A 2D view of a 3D image counts slices as layers, but barriers
-    /// and layouts know only the one layer.
-    pub fn clamp(&self, range: &vk::ImageSubresourceRange) -> vk::ImageSubresourceRange {
-        let base_array_layer =
-            if self.kind == vk::ImageType::_3D { 0 } else { range.base_array_layer };
-        vk::ImageSubresourceRange {
-            base_array_layer,
-            level_count: range.level_count.min(self.mips.saturating_sub(range.base_mip_level)),
-            layer_count: range.layer_count.min(self.layers.saturating_sub(base_array_layer)),
-            ..*range
-        }
-    }
+    /// Orders images by when a layout of theirs last changed.
+    last_change: AtomicU64,
+    /// `layouts` may be wrong, or the image belongs to another process for now.
+    pub is_doubtful: AtomicBool,
 }
 
 impl Image {
@@ -130,8 +104,14 @@ impl Image {
             is_external: false,
             is_presentable: false,
             backing: Backing::default(),
+            last_change: 0.into(),
+            is_doubtful: false.into(),
             layouts,
         }
+    }
+
+    pub fn changed_after(&self, other: &Self) -> bool {
+        self.last_change.load(Ordering::Relaxed) > other.last_change.load(Ordering::Relaxed)
     }
 
     pub fn has_memory(&self) -> bool {
@@ -148,6 +128,8 @@ impl Image {
             (false, range.aspect_mask != Aspect::STENCIL),
             (true, range.aspect_mask.contains(Aspect::STENCIL)),
         ];
+        static CHANGES: AtomicU64 = AtomicU64::new(1);
+        self.last_change.store(CHANGES.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
         let mut layouts = self.layouts.lock();
         for (is_stencil, _) in
             planes.into_iter().filter(|(_, is_named)| *is_named && range.layer_count > 0)

@@ -38,6 +38,11 @@ impl Timelines {
         }
     }
 
+    /// Whether all submitted work that signals the semaphore has run once it has this value.
+    pub fn is_final(&self, semaphore: vk::Semaphore, value: u64) -> bool {
+        self.0.get(&semaphore).is_some_and(|timeline| value >= timeline.promised)
+    }
+
     /// Whether some submitted wait came before its signal and is still open.
     pub fn has_open_wait(&mut self, driver: &Driver) -> bool {
         for (semaphore, timeline) in &mut self.0 {

@@ -1,0 +1,16 @@
+//! The one way in which cases are run and judged.
+
+mod capture;
+mod case;
+mod machine;
+mod run;
+mod tiles;
+
+pub use drawscope_capture::PassKind::{Compute, Opaque, Render, Transfer};
+pub use drawscope_capture::*;
+
+pub use capture::*;
+pub use case::*;
+pub use machine::zoo;
+pub use run::*;
+pub use tiles::*;
