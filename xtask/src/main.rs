@@ -4,6 +4,7 @@ mod bench;
 mod demo;
 mod generate;
 mod process;
+mod python;
 mod shaders;
 mod system;
 mod test;

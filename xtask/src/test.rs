@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use crate::{process, system};
+use crate::{process, python, system};
 
 /// Install what is missing, and run every test
 #[derive(clap::Args)]
 pub struct Args {
-    /// Passed on to `cargo test`
+    /// Passed on to `cargo test`, which is then all that runs
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
 }
@@ -18,5 +18,9 @@ pub fn run(args: Args) -> Result<()> {
     // With the tests in the same build, dependencies get one set of features and compile once.
     let build = ["build", "--workspace", "--locked", "--bins", "--tests"];
     process::run(process::cargo().args(build))?;
-    process::run(process::cargo().args(["test", "--workspace", "--locked"]).args(args.arguments))
+    process::run(process::cargo().args(["test", "--workspace", "--locked"]).args(&args.arguments))?;
+    if args.arguments.is_empty() {
+        python::test()?;
+    }
+    Ok(())
 }

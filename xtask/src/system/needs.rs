@@ -17,6 +17,7 @@ pub struct Need {
 enum Sign {
     Programs(&'static [&'static str]),
     Library(&'static str),
+    PythonModule(&'static str),
     /// A folder of Vulkan manifests, and how the file's name begins.
     Manifest(&'static str, &'static str),
 }
@@ -31,7 +32,17 @@ pub fn needed_to_run() -> Vec<&'static Need> {
 
 /// Tests draw on lavapipe even beside a GPU, so that their results are the same everywhere.
 pub fn needed_to_test() -> Vec<&'static Need> {
-    vec![&COMPILER, &LOADER, &LAVAPIPE, &VALIDATION, &GLSLANG, &SPIRV_TOOLS, &XVFB, &VULKAN_TOOLS]
+    vec![
+        &COMPILER,
+        &LOADER,
+        &LAVAPIPE,
+        &VALIDATION,
+        &GLSLANG,
+        &SPIRV_TOOLS,
+        &XVFB,
+        &VULKAN_TOOLS,
+        &PYTHON,
+    ]
 }
 
 const COMPILER: Need = Need {
@@ -90,6 +101,13 @@ const VULKAN_TOOLS: Need = Need {
     dnf: "vulkan-tools",
     pacman: "vulkan-tools",
 };
+const PYTHON: Need = Need {
+    name: "Python with venv",
+    sign: Sign::PythonModule("ensurepip"),
+    apt: "python3-venv",
+    dnf: "python3",
+    pacman: "python",
+};
 
 impl Need {
     pub fn is_met(&self) -> bool {
@@ -99,6 +117,10 @@ impl Need {
                 .arg("-p")
                 .output()
                 .is_ok_and(|known| String::from_utf8_lossy(&known.stdout).contains(file)),
+            Sign::PythonModule(name) => Command::new("python3")
+                .args(["-c", &format!("import {name}")])
+                .output()
+                .is_ok_and(|python| python.status.success()),
             Sign::Manifest(folder, start) => {
                 manifests(folder).iter().any(|file| file.starts_with(start))
             }

@@ -1,0 +1,33 @@
+import contextlib
+import os
+
+import pytest
+from support import SMALL_DEMO, serve
+
+# The tests' servers are on loopback, which a proxy of the user's could not reach.
+os.environ["no_proxy"] = os.environ["NO_PROXY"] = "127.0.0.1"
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts a server with these flags, in a project folder of the test's own."""
+    with contextlib.ExitStack() as servers:
+        yield lambda *flags: servers.enter_context(serve(tmp_path / "project", *flags))
+
+
+@pytest.fixture
+def server(start):
+    return start()
+
+
+@pytest.fixture(scope="session")
+def recorded(tmp_path_factory):
+    """A server whose project holds one capture of the demo, and that capture's result."""
+    with serve(tmp_path_factory.mktemp("recorded") / "project") as server:
+        # Advice then comes whatever the times, which on a busy machine may be anything.
+        (server.project / "thresholds.toml").write_text("[advice]\nmin_cost_share = 0\n")
+        server.client.connect()
+        server.client.launch(SMALL_DEMO)
+        capture = server.client.capture("valley", measure_for=1)
+        server.client.disconnect()
+        yield server, capture
