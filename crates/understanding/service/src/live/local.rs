@@ -16,7 +16,7 @@ use super::app::App;
 use super::messages::*;
 use super::state::{Connection, Turn};
 use super::trial::{self, Pictures};
-use super::{Programs, Trust, filing};
+use super::{Programs, Trust, filing, programs};
 use crate::jobs::{JobKind, RunningJob};
 use crate::{Error, Result, Service};
 
@@ -216,6 +216,7 @@ fn record(
         trigger: Trigger::After(SURVEY_TIME),
         timeout: Some(WAIT_FOR_CAPTURE),
         cancel: Arc::clone(&job.cancel),
+        name: options.name.or_else(|| programs::snapshot_name(&session.package_activity)),
         ..options
     };
     // The recorder's guess can fall, as when a pass ends early.

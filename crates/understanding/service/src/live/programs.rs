@@ -84,6 +84,11 @@ impl Programs {
     }
 }
 
+/// The demo rides in drawscope's own program file, whose name would not tell what was captured.
+pub(super) fn snapshot_name(line: &str) -> Option<String> {
+    words(line).ok()?.into_iter().next().filter(|first| first == DEMO)
+}
+
 /// Never empty. No shell sees the line, so nothing in it is expanded.
 fn words(line: &str) -> Result<Vec<String>> {
     match shlex::split(line) {
