@@ -52,7 +52,7 @@ async fn admit(state: &AppState, mut request: Request, next: Next) -> ApiResult<
         return Ok(response);
     }
     let has_token = has_token(state, request.headers());
-    if !has_token && !state.options.host.is_loopback() {
+    if !has_token && state.options.is_exposed() {
         let message = "this server needs its token: send \"Authorization: Bearer TOKEN\", or open \
                        /?token=TOKEN in a browser";
         let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];

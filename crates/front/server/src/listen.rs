@@ -105,9 +105,8 @@ impl Server {
 fn token(options: &Options) -> Result<String> {
     let Some(token) = &options.token else {
         ensure!(
-            options.host.is_loopback(),
-            "other machines can reach {}, so the server needs a token: set DRAWSCOPE_TOKEN",
-            options.host
+            !options.is_exposed(),
+            "other machines could reach this server, so it needs a token: set DRAWSCOPE_TOKEN"
         );
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(|cause| anyhow!("cannot make a token: {cause}"))?;

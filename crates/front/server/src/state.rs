@@ -18,7 +18,7 @@ pub struct Options {
     pub host: IpAddr,
     /// 0 takes any free port.
     pub port: u16,
-    /// On loopback, one is made up if this is absent. Any other address needs it.
+    /// One is made up if this is absent, unless other machines can reach the server.
     pub token: Option<String>,
     /// Names by which the server may be reached, beside `localhost` and its addresses.
     pub allowed_hosts: Vec<String>,
@@ -56,6 +56,11 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Whether other machines can reach the server: directly, or through a proxy with a name.
+    pub(crate) fn is_exposed(&self) -> bool {
+        !self.host.is_loopback() || !self.allowed_hosts.is_empty()
+    }
+
     pub(crate) fn live(&self, service: &Arc<Service>) -> anyhow::Result<Arc<Live>> {
         let options = LiveOptions {
             programs: Programs { demo: self.demo_program.clone(), named: self.program.clone() },

@@ -29,7 +29,7 @@ pub struct Args {
     /// $DRAWSCOPE_TOKEN [default: a new one, which is printed]
     #[arg(long)]
     token: Option<String>,
-    /// A name by which the server may be reached, beside "localhost"
+    /// A name by which the server may be reached, beside "localhost"; every request then needs the token
     #[arg(long, value_name = "NAME")]
     allow_host: Vec<String>,
     /// Capture through this SDPCLI server instead of drawscope's own layers
@@ -81,7 +81,7 @@ pub fn show_in_browser(snapshot: SnapshotId, stop: &AtomicBool, context: &Contex
     let note = |text: &str| context.progress()(Update::Note(text));
     note(&format!("\n{}Press Ctrl+C to stop.", describe(&Serving::of(&server, is_token_new))));
     // Without the token, which other users could read in the browser's arguments.
-    if let Err(cause) = open::that_detached(format!("{}/snapshots/{snapshot}", server.url())) {
+    if let Err(cause) = open::that_detached(format!("{}/captures/{snapshot}", server.url())) {
         note(&format!("note: no browser could be opened: {cause}"));
     }
     server.run(stop)

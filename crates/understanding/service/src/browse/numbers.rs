@@ -78,5 +78,6 @@ pub fn correlation(pairs: impl Iterator<Item = (f64, f64)>) -> (Option<f64>, usi
 
 pub fn round(value: f64, decimals: i32) -> f64 {
     let scale = 10_f64.powi(decimals);
-    Some((value * scale).round() / scale).filter(|it| it.is_finite()).unwrap_or(value)
+    // Adding 0 turns −0 into 0.
+    Some((value * scale).round() / scale + 0.0).filter(|it| it.is_finite()).unwrap_or(value)
 }
