@@ -16,7 +16,9 @@ use crate::{
 
 /// The costliest draws are the ones that get compared, so they are measured for longer.
 const REFINED_DRAWS: usize = 8;
-const REFINED_ROUNDS_FACTOR: u32 = 4;
+const REFINED_ROUNDS_FACTOR: u32 = 10;
+/// Enough to find them.
+const FIRST_ROUNDS: u32 = 8;
 
 #[derive(Serialize)]
 pub struct Report {
@@ -53,7 +55,8 @@ pub fn time_draws(gpu: &Gpu, frame: &Frame, rounds: u32) -> Result<Report> {
         }
     }
     let mut comparison = Comparison::new(gpu, frame)?;
-    comparison.run(&mut variants, rounds)?;
+    // On a GPU all of this takes moments, and its short draws are harder to tell apart.
+    comparison.run(&mut variants, if gpu.is_cpu { rounds.min(FIRST_ROUNDS) } else { rounds })?;
     variants.sort_by_cached_key(|it| -Estimate::median(&it.savings_ns).ns as i64);
     let refined = REFINED_DRAWS.min(variants.len());
     comparison.run(&mut variants[..refined], rounds * REFINED_ROUNDS_FACTOR)?;
