@@ -8,6 +8,7 @@ mod python;
 mod shaders;
 mod system;
 mod test;
+mod web;
 
 use anyhow::Result;
 use clap::Parser;

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::{process, python, system};
+use crate::{process, python, system, web};
 
 /// Install what is missing, and run every test
 #[derive(clap::Args)]
@@ -21,6 +21,7 @@ pub fn run(args: Args) -> Result<()> {
     process::run(process::cargo().args(["test", "--workspace", "--locked"]).args(&args.arguments))?;
     if args.arguments.is_empty() {
         python::test()?;
+        web::test()?;
     }
     Ok(())
 }

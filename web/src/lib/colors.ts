@@ -19,10 +19,18 @@ export const NEUTRAL = "#969dab";
 /** A category keeps its colour from one capture to the next. */
 const CATEGORIES = ["Scene", "VFX", "Terrain", "PostProcess", "UI", "Compute", "Character"];
 
+const SHADOWS = new Map([
+  ["Scene(Shadow)", "#647fae"],
+  ["Terrain(Shadow)", "#5b937c"],
+  ["Character(Shadow)", "#b0718a"],
+]);
+
 export const colorAt = (index: number) => PALETTE[index % PALETTE.length] ?? NEUTRAL;
 
 export function categoryColor(category: string | null | undefined): string {
   if (!category || category === "Other") return NEUTRAL;
+  const shadow = SHADOWS.get(category);
+  if (shadow) return shadow;
   const known = CATEGORIES.indexOf(category);
   if (known >= 0) return colorAt(known);
   const hash = [...category].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 9973, 0);

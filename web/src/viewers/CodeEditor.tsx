@@ -46,6 +46,17 @@ const theme = EditorView.theme({
   "& .cm-selectionMatch": { background: "var(--selected)" },
 });
 
+/** Typing over highlighted text makes Chromium copy its style inline, which the policy forbids. */
+const typeOver = EditorView.domEventHandlers({
+  beforeinput({ inputType, data }, view) {
+    const { state } = view;
+    if (inputType !== "insertText" || data == null || state.readOnly || state.selection.main.empty)
+      return false;
+    view.dispatch(state.replaceSelection(data), { userEvent: "input.type", scrollIntoView: true });
+    return true;
+  },
+});
+
 export default function CodeEditor({ label, text, syntax, onChange, onRun }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
@@ -65,6 +76,7 @@ export default function CodeEditor({ label, text, syntax, onChange, onRun }: Pro
       doc: currentText(),
       extensions: [
         theme,
+        typeOver,
         lineNumbers(),
         history(),
         highlightSelectionMatches(),

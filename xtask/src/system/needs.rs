@@ -18,12 +18,14 @@ enum Sign {
     Programs(&'static [&'static str]),
     Library(&'static str),
     PythonModule(&'static str),
+    /// Any of these programs, or the variable that names one.
+    AnyProgram(&'static [&'static str], &'static str),
     /// A folder of Vulkan manifests, and how the file's name begins.
     Manifest(&'static str, &'static str),
 }
 
 pub fn needed_to_run() -> Vec<&'static Need> {
-    let mut needs = vec![&COMPILER, &LOADER];
+    let mut needs = vec![&COMPILER, &NODE, &LOADER];
     if !has_gpu_with_driver() {
         needs.push(&LAVAPIPE);
     }
@@ -42,6 +44,8 @@ pub fn needed_to_test() -> Vec<&'static Need> {
         &XVFB,
         &VULKAN_TOOLS,
         &PYTHON,
+        &NODE,
+        &BROWSER,
     ]
 }
 
@@ -51,6 +55,23 @@ const COMPILER: Need = Need {
     apt: "g++",
     dnf: "gcc-c++",
     pacman: "gcc",
+};
+const NODE: Need = Need {
+    name: "Node.js 20.19 or later, with npm",
+    sign: Sign::Programs(&["node", "npm"]),
+    apt: "nodejs npm",
+    dnf: "nodejs npm",
+    pacman: "nodejs npm",
+};
+const BROWSER: Need = Need {
+    name: "Chromium",
+    sign: Sign::AnyProgram(
+        &["chromium", "chromium-browser", "google-chrome"],
+        "DRAWSCOPE_TEST_BROWSER",
+    ),
+    apt: "chromium",
+    dnf: "chromium",
+    pacman: "chromium",
 };
 const LOADER: Need = Need {
     name: "the Vulkan loader",
@@ -113,6 +134,9 @@ impl Need {
     pub fn is_met(&self) -> bool {
         match self.sign {
             Sign::Programs(programs) => programs.iter().all(|program| is_on_path(program)),
+            Sign::AnyProgram(programs, variable) => {
+                std::env::var_os(variable).is_some() || programs.iter().any(|it| is_on_path(it))
+            }
             Sign::Library(file) => Command::new("/sbin/ldconfig")
                 .arg("-p")
                 .output()

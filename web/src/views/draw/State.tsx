@@ -7,10 +7,16 @@ import type { DrawProps } from "./DrawPane";
 const equation = (it: Schemas["BlendEquation"]) => `${it.operation}(${it.source}, ${it.destination})`;
 const onOff = (isOn: boolean) => (isOn ? "On" : "Off");
 
-function valueText(value: unknown): string {
+/** A line for each column of a matrix, with its numbers one above another. */
+function valueText(value: unknown, width = 0): string {
   if (!Array.isArray(value))
-    return typeof value === "number" && !Number.isInteger(value) ? decimal(value) : String(value);
-  return value.map(valueText).join(Array.isArray(value[0]) ? "\n" : "  ");
+    return (typeof value === "number" && !Number.isInteger(value) ? decimal(value) : String(value)).padEnd(
+      width,
+    );
+  return value
+    .map((it) => valueText(it, 9))
+    .join(Array.isArray(value[0]) ? "\n" : " ")
+    .trimEnd();
 }
 
 function Values({ rows }: { rows: ReactNode[][] }) {

@@ -16,7 +16,7 @@ export function Textures({ snapshot, draw }: DrawProps) {
   return (
     <Gallery
       images={textures.map(({ sampler, ...it }, index) => ({
-        name: it.name ?? it.variable ?? `Image ${it.texture_id}`,
+        name: it.name ?? joined(`#${it.texture_id}`, it.variable),
         levels: levels[index] ?? [],
         missing: words(it.missing ?? ""),
         url: (style) => pictureUrl("texture", snapshot, { api_id: draw.api_id, index, ...style }),
@@ -32,7 +32,14 @@ export function Textures({ snapshot, draw }: DrawProps) {
           ],
           ["Memory", it.gpu_bytes != null && bytes(it.gpu_bytes)],
           ["Use", joined(words(it.usage), it.stages.join(", "))],
-          ["Binding", joined(it.variable, it.set != null && `set ${it.set}, binding ${it.binding}`)],
+          [
+            "Binding",
+            joined(
+              it.name && it.variable,
+              it.set != null && `set ${it.set}, binding ${it.binding}`,
+              it.element > 0 && `element ${it.element}`,
+            ),
+          ],
           [
             "Filter",
             sampler &&

@@ -55,7 +55,8 @@ export function DrawTable({
 
   const showSelected = useEffectEvent(() => {
     const at = findSelected();
-    if (at >= 0) list.scrollToIndex(at);
+    const isInSight = list.range && at >= list.range.startIndex - 1 && at <= list.range.endIndex + 1;
+    if (at >= 0) list.scrollToIndex(at, { align: isInSight ? "auto" : "center" });
   });
   useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [sort.key, sort.isDescending]);
   useEffect(() => showSelected(), [selected]);
@@ -66,7 +67,7 @@ export function DrawTable({
     const isDraw = !row.group && row.call == null;
     setRest(isDraw ? undefined : { key: keyOf(row), selected });
     if (isDraw) onSelect(row.draw, isStep);
-    if (isStep) list.scrollToIndex(at);
+    else if (isStep) list.scrollToIndex(at);
   }
 
   function press(event: KeyboardEvent) {

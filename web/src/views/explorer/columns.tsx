@@ -77,7 +77,7 @@ function costColumns(draws: Draws, costs: Costs): Column[] {
 function metricColumn(metric: Metric): Column {
   const { key, name, values } = metric;
   return {
-    ...number(`metric.${key}`, name, Math.min(180, Math.max(90, name.length * 6.2 + 30)), values),
+    ...number(`metric.${key}`, name, Math.min(150, Math.max(86, name.length * 6 + 30)), values),
     cell: (draw) =>
       values[draw] == null ? (
         <Missing reason="It was not read for this draw." />
@@ -101,8 +101,9 @@ export function columnsOf(
 ): Column[] {
   const common = [
     { ...number("id", "ID", 60, draws.api_id, String), values: () => draws.api_id.map((_, draw) => draw) },
-    text("name", "Draw", 220, draws.name),
-    ...costColumns(draws, costs),
+    text("name", "Draw", 200, draws.name),
+    // The other tabs need the room that the share would take.
+    ...costColumns(draws, costs).slice(0, set === "params" ? 2 : 1),
   ];
   if (set === "metrics") {
     const shownAsCost = costs.inClocks ? "clocks" : "gpu_ns";

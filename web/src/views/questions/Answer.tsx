@@ -1,7 +1,10 @@
+import { useMemo } from "react";
 import type { Schemas } from "../../api/client";
+import { useDraws } from "../../api/frame";
 import { Bars } from "../../charts/Bars";
 import { Pie } from "../../charts/Pie";
 import { categoryColor, colorAt } from "../../lib/colors";
+import { CostSum, type Draws, isEstimated, textAt } from "../../lib/draws";
 import { count, decimal, duration } from "../../lib/format";
 import { Empty } from "../../ui/states";
 import { Missing } from "../../ui/values";
@@ -10,6 +13,14 @@ type Result = Schemas["ModelResult"];
 
 const MOST_ROWS = 1000;
 const MOST_BARS = 40;
+
+function timeByCategory(draws: Draws) {
+  const sums = new Map(draws.category.values.map((name) => [name, new CostSum()]));
+  draws.gpu_ns.forEach((ns, draw) =>
+    sums.get(textAt(draws.category, draw) ?? "")?.add(ns, isEstimated(draws, draw)),
+  );
+  return sums;
+}
 
 /** A model's result as a table or, where it has a column of numbers, as the chart asked for. */
 export function Answer({
@@ -22,6 +33,8 @@ export function Answer({
   text?: (value: number) => string;
 }) {
   const { columns, rows, metadata, summary } = result;
+  const draws = useDraws(result.snapshot_id).data;
+  const sums = useMemo(() => draws && timeByCategory(draws), [draws]);
   if (!rows.length) return <Empty title="No rows" />;
   const name = columns.find((it) => it.type === "string") ?? columns[0];
   const value =
@@ -35,12 +48,17 @@ export function Answer({
     const known = typeof amount === "number" ? amount : null;
     const color =
       name.key === "category" ? categoryColor(label) : chart === "pie_chart" ? colorAt(at) : "var(--accent)";
-    return {
-      name: label,
-      value: known,
-      color,
-      text: known == null ? <Missing reason="NULL" /> : show(known),
-    };
+    const estimated =
+      isTime && (row.method === "estimated" || (name.key === "category" && sums?.get(label)?.isRough));
+    const figure =
+      known == null ? (
+        <Missing reason="NULL" />
+      ) : estimated ? (
+        <span className="time estimated">≈ {show(known)}</span>
+      ) : (
+        show(known)
+      );
+    return { name: label, value: known, color, estimated, text: figure };
   });
   const rest = bars.splice(MOST_BARS);
   const restSum = rest.reduce((sum, bar) => sum + Math.max(0, bar.value ?? 0), 0);

@@ -54,15 +54,11 @@ export function ByLabel({ snapshot }: { snapshot: Snapshot }) {
           onChange={chooseAggregate}
           text={(it) => AGGREGATES[it]}
         />
-        {metric.key === "gpu_ns" && <span className="faint">Estimated times are included.</span>}
       </div>
       <div className="panels">
         {chart(`${metric.name} by category`, "bar_chart")}
         {agg === "sum" && chart("Shares of the total", "pie_chart")}
       </div>
-      <Panel title="Values">
-        <Loaded query={answer}>{(result) => <Answer result={result} chart="table" />}</Loaded>
-      </Panel>
     </>
   );
 }

@@ -62,15 +62,18 @@ export function Correlation({ snapshot }: { snapshot: Snapshot }) {
                 />
               </div>
               <div className="fill">
+                <p className="plot-note soft">
+                  r = {Number(chosen.r).toFixed(2)} over {plural(Number(chosen.n), "draw")}.{" "}
+                  <span className="faint">
+                    Click a point to open its draw.
+                    {!costs.inClocks && " Hollow ones are estimates, and not counted."}
+                  </span>
+                </p>
                 <Plot snapshot={snapshot} metricKey={String(chosen.metric)} category={category} />
                 <div className="row wrapping details padded soft">
                   {(category ? [category] : categories).map((name) => (
                     <Category key={name} name={name} />
                   ))}
-                  <span className="number faint grow">
-                    r = {Number(chosen.r).toFixed(2)} over {plural(Number(chosen.n), "draw")}. Hollow points
-                    are estimates, and not counted.
-                  </span>
                 </div>
               </div>
             </div>

@@ -1,0 +1,218 @@
+/** Every view, on imported frames whose values are known. */
+
+import { Buffer } from "node:buffer";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
+import { button, expect, link, region, rows, tab, test } from "./support/test.js";
+
+const ids = (page) => rows(page).locator("[role=gridcell]:first-child");
+
+async function importTimed(server) {
+  const file = join(server.scratch, "timed.csv");
+  writeFileSync(file, TIMED);
+  await server.run("import", file);
+}
+
+/** Takes the console's line about a refusal that the test asked for. */
+async function expectRefusal(errors, status) {
+  await expect.poll(() => errors).toEqual([expect.stringContaining(`status of ${status}`)]);
+  errors.length = 0;
+}
+
+test("a dropped file is imported, renamed, found and deleted", async ({ page, open }) => {
+  await open("/");
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new globalThis.DataTransfer();
+    transfer.items.add(new globalThis.File([text], "timed.csv"));
+    return transfer;
+  }, TIMED);
+  await page.getByText("No captures yet").dispatchEvent("drop", { dataTransfer });
+  await expect(page.getByText("5 draws")).toBeVisible();
+
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("hello") });
+  await expect(page.getByRole("alert")).toContainText("notes.txt");
+
+  await button(page, "Rename or move").click();
+  await page.getByRole("textbox", { name: "Name" }).fill(HOSTILE);
+  await button(page, "Save").click();
+  await expect(page.getByRole("heading", { name: HOSTILE })).toBeVisible();
+  await page.getByRole("searchbox").fill("nothing like it");
+  await expect(page.getByText("No capture matches")).toBeVisible();
+  await page.getByRole("searchbox").fill("ONERROR");
+
+  await button(page, "Delete").click();
+  await button(page.getByRole("dialog"), "Delete").click();
+  await expect(button(page, "Record the demo")).toBeVisible();
+});
+
+test("draws sort, filter and group, and the URL keeps all of it", async ({ page, open, server }) => {
+  await importTimed(server);
+  await open("/captures/1/explorer");
+  await expect(ids(page)).toHaveText(["30", "10", "20", "40", "50"]);
+  await expect(rows(page).locator("[role=gridcell]:nth-child(3)")).toHaveText([
+    "4.00 ms",
+    "2.00 ms",
+    "500 µs",
+    "≈ 30.0 µs",
+    "—",
+  ]);
+  await expect(rows(page).first()).toContainText(HOSTILE);
+  await expect(rows(page).last().getByTitle("the app ended first")).toBeVisible();
+
+  await button(page, "GPU time").click();
+  await expect(ids(page)).toHaveText(["40", "20", "10", "30", "50"]);
+  await page.getByRole("combobox", { name: "Timing" }).selectOption("measured");
+  await page.getByRole("searchbox").fill("forest");
+  await expect(ids(page)).toHaveText(["20", "30"]);
+  await page.reload();
+  await expect(ids(page)).toHaveText(["20", "30"]);
+  await page.goBack();
+  await expect(ids(page)).toHaveCount(5);
+
+  await page.getByRole("combobox", { name: "Grouping" }).selectOption("pass");
+  const forest = rows(page).filter({ hasText: "Forest" });
+  await expect(forest).toContainText("4.50 ms");
+  await forest.click();
+  await expect(rows(page).filter({ hasText: "Elm" })).toHaveCount(0);
+});
+
+test("the keyboard alone selects a draw and corrects its label", async ({ page, open, server }) => {
+  await importTimed(server);
+  await open("/captures/1/explorer?columns=label");
+  const pane = region(page, "Selected draw");
+  await page.getByRole("treegrid").press("End");
+  await expect(region(pane, "Time")).toContainText("The app ended first");
+  await page.keyboard.press("Home");
+  await expect(pane.getByRole("heading", { level: 1 })).toHaveText(HOSTILE);
+  await page.keyboard.press("ArrowDown");
+  await expect(region(pane, "Time")).toContainText("1.80 to 2.20 ms · 9 samples");
+
+  await tab(page, "Summary").press("ArrowLeft");
+  await pane.getByRole("combobox", { name: "Category" }).fill("Foliage");
+  await page.keyboard.press("Enter");
+  await expect(rows(page).nth(1)).toContainText("Foliage");
+  expect(await server.run("query", "SELECT category FROM draws WHERE api_id = 10")).toEqual([
+    { category: "Foliage" },
+  ]);
+  await button(pane, "Remove the correction").press("Enter");
+  await expect(rows(page).nth(1)).not.toContainText("Foliage");
+  await page.keyboard.press("/");
+  await expect(page.getByRole("searchbox")).toBeFocused();
+});
+
+test("a frame with only counters appears by itself, and says what it lacks", async ({
+  page,
+  open,
+  server,
+}) => {
+  await open("/");
+  await expect(page.getByText("No captures yet")).toBeVisible();
+  await server.run("import", writePysdpFolder(server.scratch));
+  await page.getByText("12 draws").click();
+  await expect(region(page, "Frame")).toContainText("78K clk");
+  await expect(region(page, "Frame")).toContainText("No frame time");
+  await expect(page.getByRole("img", { name: "Timeline" })).toBeVisible();
+
+  await link(page, "Explorer").click();
+  await page.getByRole("tab", { name: "Metrics" }).click();
+  await rows(page).first().click();
+  // 1,200 fragments against a median of 650.
+  await expect(
+    region(page, "Metrics").getByRole("listitem").filter({ hasText: "Fragments Shaded" }),
+  ).toContainText("1.85×");
+  const lacks = {
+    Pixels: "Not captured",
+    Shaders: "No shaders",
+    Textures: "No textures",
+    Mesh: "No mesh",
+    Targets: "No render targets",
+    State: "does not hold it",
+  };
+  for (const [name, text] of Object.entries(lacks)) {
+    await tab(page, name).click();
+    await expect(page.getByRole("tabpanel")).toContainText(text);
+  }
+
+  await link(page, "Questions").click();
+  await expect(region(page, "What drives cost").getByRole("listitem").first()).toHaveText(
+    "Fragments Shaded1.00",
+  );
+  await expect(page.getByRole("img", { name: "Clocks against Fragments Shaded, 12 draws" })).toBeVisible();
+});
+
+test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, server, errors }) => {
+  await importTimed(server);
+  await open("/captures/1/questions?tool=sql");
+  const [sql, result] = [page.getByRole("textbox", { name: "SQL" }), region(page, "Result")];
+  await sql.press("Control+Enter");
+  await expect(result.getByRole("row").nth(1).getByRole("cell")).toHaveText([HOSTILE, "1", "4,000,000"]);
+  await button(result, "Pie").click();
+  await button(result, "Save as question").click();
+  await page.getByLabel("Title").fill(HOSTILE);
+  await button(page, "Save").click();
+
+  await sql.fill("DELETE FROM draw_calls");
+  await button(page, "Run").click();
+  await expect(result.getByRole("alert")).toContainText("only read");
+  await expectRefusal(errors, 400);
+
+  await button(page, "New dashboard").click();
+  await page.getByLabel("Title").fill("Daily");
+  await page.getByRole("checkbox", { name: HOSTILE }).check();
+  await button(page, "Save").click();
+  await expect(page.getByRole("heading", { name: "Daily" })).toBeVisible();
+  await page.reload();
+  await expect(region(page, HOSTILE).getByRole("listitem").first()).toHaveText(`${HOSTILE}4.00 ms61.3%`);
+
+  await link(page, "Logs").click();
+  await button(page, "Warning").click();
+  await expect(page.getByRole("table")).toContainText("only read");
+  await button(page, "Error").click();
+  await expect(page.getByText(/No message matches/)).toBeVisible();
+});
+
+test("a file's markup stays text, and cannot run or load anything", async ({
+  page,
+  open,
+  server,
+  errors,
+}) => {
+  await importTimed(server);
+  const reports = join(server.projectDir, "reports");
+  mkdirSync(reports, { recursive: true });
+  writeFileSync(
+    join(reports, "a.md"),
+    `# Title\n\n${HOSTILE}\n\n[go](javascript:console.error(1)) ![seen](/nothing.png)`,
+  );
+  writeFileSync(join(reports, "b.html"), "<p>before</p><script>document.body.textContent = 'ran'</script>");
+
+  const reply = await open("/captures/1/results?file=a.md");
+  expect(reply.headers()["content-security-policy"]).toContain("default-src 'none'; script-src 'self';");
+  const article = page.getByRole("article");
+  await expect(article).toContainText(HOSTILE);
+  await expect(article.getByRole("heading")).toHaveText("Title");
+  await expect(article.locator("a, img, script")).toHaveCount(0);
+
+  await page.getByRole("button", { name: "b.html" }).click();
+  await expect(page.frameLocator("iframe").locator("p")).toHaveText("before");
+  await expect.poll(() => errors).toContainEqual(expect.stringContaining("Blocked script execution"));
+  errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("Blocked script execution")));
+});
+
+test("wrong addresses say so, and the theme is kept", async ({ page, open, server, errors }) => {
+  await importTimed(server);
+  await open("/captures/9");
+  await expect(page.getByText("This project has no capture 9")).toBeVisible();
+  await open("/captures/1/explorer?draw=11&sort=nonsense&tab=nonsense");
+  await expect(page.getByRole("alert")).toContainText("the nearest is 10");
+  await expectRefusal(errors, 404);
+
+  await link(page, "Settings").click();
+  await expect(region(page, "Server")).toContainText(server.projectDir);
+  await button(page, "Dark").click();
+  await page.reload();
+  await expect(page.locator("body")).toHaveCSS("background-color", "rgb(16, 18, 21)");
+});

@@ -1,0 +1,49 @@
+import { button, expect, expectLoaded, link, region, rows, tab, test } from "./support/test.js";
+
+test("an empty project offers the demo, and its job can be cancelled", async ({ page, open }) => {
+  await open("/?panel=jobs");
+  await button(page, "Record the demo").click();
+  const jobs = page.getByRole("complementary", { name: "Jobs" });
+  await expect(jobs.getByRole("progressbar")).toBeVisible();
+  await button(jobs, "Cancel").click();
+  await expect(jobs.getByText("Cancelled", { exact: true })).toBeVisible();
+});
+
+test("connect, launch, capture, then measure a shader edit", async ({ page, open }) => {
+  await open("/settings");
+  await page.getByLabel("Measure a capture for").selectOption("2");
+  await link(page, "Captures").click();
+  await button(page, "New project").click();
+  await page.getByLabel("Name").fill("Kart");
+  await button(page, "Save").click();
+  await expect(page.getByRole("heading", { name: "Kart" })).toBeVisible();
+
+  await button(page, "New capture").click();
+  await button(page, "Connect").click();
+  await page.getByRole("combobox", { name: "App" }).fill("demo --scene blended --draws short --size 64x64");
+  await button(page, "Launch").click();
+  await page.getByRole("textbox", { name: "Name" }).fill("first try");
+  await button(page, "Capture").click();
+  await expect(region(page, "Frame")).toContainText("first try");
+
+  await link(page, "Explorer").click();
+  await rows(page).first().click();
+  await tab(page, "Shaders").click();
+  const [code, trial] = [page.getByRole("textbox", { name: "Shader code" }), region(page, "Trial")];
+  await expect(trial).toBeVisible();
+  await code.press("Control+End");
+  await page.keyboard.insertText("\nnot_a_shader here;");
+  await button(trial, "Measure the edit").click();
+  await expect(trial.getByRole("alert")).toContainText(/error/i);
+  await button(trial, "Revert").click();
+  await button(trial, "Measure the edit").click();
+  await expect(trial).toContainText("0.0% of pixels change");
+  await trial.getByAltText("After the edit").scrollIntoViewIfNeeded();
+  await expectLoaded(trial.getByAltText("After the edit"));
+
+  await page.getByRole("link", { name: "Live:" }).click();
+  await button(page, "End the app and disconnect").click();
+  await expect(button(page, "Connect")).toBeVisible();
+  await button(page, "Close").click();
+  await expect(page.getByRole("button", { name: "Kart" })).toHaveText("Kart1");
+});

@@ -1,0 +1,113 @@
+/** Every view, on a real capture. What was measured varies, so expectations come from the API. */
+
+import { button, expect, expectLoaded, link, region, rows, tab, test } from "./support/test.js";
+
+async function drawNamed(demo, name) {
+  const [{ api_id: id }] = await demo.run("query", `SELECT api_id FROM draws WHERE marker = '${name}'`);
+  return id;
+}
+
+test("a finding is one click from home, and its subject one more", async ({ page, demo }) => {
+  await page.goto(demo.url);
+  await page.getByRole("heading", { name: "valley" }).click();
+  await expectLoaded(page.getByAltText("Screenshot"));
+  const findings = await demo.get("/api/data/findings?snapshot_id=1");
+  const listed = region(page, "Findings").getByRole("link");
+  await expect(listed.getByRole("heading")).toHaveText(findings.map((it) => it.title));
+  await expect(region(page, "Cost by pass")).toContainText("Main pass");
+  await expect(region(page, "Cost by category")).toContainText("Terrain");
+  await expect(region(page, "Cost by shader").getByRole("listitem")).toHaveCount(6);
+
+  await listed.first().click();
+  await expect(
+    region(page, "Finding").getByRole("heading", { name: findings[0].title }).first(),
+  ).toBeVisible();
+  await page.goBack();
+  await expect(listed).toHaveCount(findings.length);
+});
+
+test("the budget, the zoom and a turned screenshot survive a reload", async ({ page, demo }) => {
+  await page.goto(`${demo.url}/captures/1`);
+  await button(page, "120 Hz").click();
+  await button(page, "Turn the screenshot").click();
+  const width = () => page.getByAltText("Screenshot").evaluate((it) => it.naturalWidth);
+  await expect.poll(width).toBe(108);
+  const timeline = page.getByRole("img", { name: "Timeline" });
+  await timeline.press("w");
+  await expect(page).toHaveURL(/span=\d+/);
+
+  await page.reload();
+  await expect(page.getByText("8.33 ms budget")).toBeVisible();
+  await expect.poll(width).toBe(108);
+  await timeline.press("0");
+  await expect(page).not.toHaveURL(/span=/);
+  await timeline.click({ position: { x: 500, y: 32 } });
+  await expect(page).toHaveURL(/explorer\?pass=\d+/);
+  await expect(page.getByRole("tablist", { name: "About the pass" })).toBeVisible();
+});
+
+test("a draw shows its shaders, textures, mesh, targets and state", async ({ page, demo }) => {
+  await page.goto(
+    `${demo.url}/captures/1/explorer?draw=${await drawNamed(demo, "Main pass/Terrain chunk 1,0")}`,
+  );
+  await expect(region(page, "Metrics")).toContainText("Primitives");
+
+  await tab(page, "Shaders").click();
+  const code = page.getByRole("textbox", { name: "Shader code" });
+  await expect(code).toContainText("#version");
+  await button(page, "SPIR-V").click();
+  await expect(code).toContainText("OpCapability");
+  await button(page, "HLSL").click();
+  await expect(code).toContainText("register(");
+
+  await tab(page, "Textures").click();
+  const picture = page.locator(".stage > img");
+  await expectLoaded(picture);
+  await button(page, "A").click();
+  await expect(picture).toHaveAttribute("src", /channels=aaa1/);
+  await expectLoaded(picture);
+
+  await tab(page, "Mesh").click();
+  const mesh = page.locator(".stage > canvas");
+  const solid = await mesh.screenshot();
+  await button(page, "Wireframe").click();
+  await expect.poll(async () => (await mesh.screenshot()).equals(solid)).toBe(false);
+
+  await tab(page, "Targets").click();
+  await expect(page.getByRole("tabpanel")).toContainText("192 × 108");
+  await tab(page, "State").click();
+  await expect(region(page, "Fixed-function state")).toContainText("Viewport");
+});
+
+test("the costliest draw shows its pixels and overdraw", async ({ page, demo }) => {
+  await page.goto(`${demo.url}/captures/1/explorer?tab=pixels`);
+  await rows(page).first().click();
+  for (const name of ["Covered pixels", "Its overdraw", "Pass overdraw"]) {
+    await button(page, name).click();
+    await expectLoaded(page.getByAltText(name));
+  }
+});
+
+test("state calls open under their draw", async ({ page, demo }) => {
+  await page.goto(`${demo.url}/captures/1/explorer?sort=id`);
+  const table = page.getByRole("treegrid");
+  await table.press("ArrowDown");
+  await table.press("ArrowRight");
+  const [{ api_id: id }] = await demo.run("query", "SELECT api_id FROM draws WHERE draw_index = 0");
+  const { state_calls: calls } = await demo.get(`/api/data/draws/${id}?snapshot_id=1`);
+  await expect(rows(page).nth(calls.length)).toContainText(calls.at(-1).name);
+});
+
+test("questions and the report run on it", async ({ page, demo }) => {
+  await page.goto(`${demo.url}/captures/1/questions`);
+  await expect(region(page, "What drives cost")).toContainText(/r = |Too few measured draws/);
+  await button(page, "By label").click();
+  await expect(region(page, "GPU time by category")).toContainText("Terrain");
+  await expect(page.getByRole("img", { name: "Pie chart" })).toBeVisible();
+
+  await link(page, "Results").click();
+  await button(page, "Write the report").click();
+  await expect(page.frameLocator("iframe").locator("body")).toContainText("valley");
+  await page.getByRole("button", { name: "snapshot-1.md" }).click();
+  await expect(page.getByRole("article")).toContainText("Main pass");
+});

@@ -1,0 +1,77 @@
+import { test as base, expect } from "@playwright/test";
+import { startServer } from "./server.js";
+
+export { expect };
+
+async function serve(use) {
+  const server = await startServer();
+  await use(server);
+  await server.stop();
+}
+
+export const test = base.extend({
+  /** An empty project for one test. */
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern.
+  server: ({}, use) => serve(use),
+
+  /** A project with a real capture of the demo, which tests share. */
+  demo: [
+    // eslint-disable-next-line no-empty-pattern
+    ({}, use) =>
+      serve(async (server) => {
+        await server.run(
+          "record",
+          "--frame",
+          "6",
+          "--measure-for",
+          "8",
+          "--name",
+          "valley",
+          "--",
+          server.program,
+          "demo-app",
+          "--size",
+          "192x108",
+          "--load",
+          "0.5",
+        );
+        await use(server);
+      }),
+    { scope: "worker", timeout: 600_000 },
+  ],
+
+  /** A test fails on any console error, and on any request that leaves the server. One that provokes an error takes it out. */
+  errors: [
+    async ({ page }, use) => {
+      const errors = [];
+      page.on(
+        "console",
+        (message) => message.type() === "error" && errors.push(`${message.text()} ${message.location().url}`),
+      );
+      page.on("pageerror", (error) => errors.push(error.message));
+      page.on(
+        "request",
+        (request) => /^https?:\/\/(?!127\.0\.0\.1:)/.test(request.url()) && errors.push(request.url()),
+      );
+      await use(errors);
+      expect(errors).toEqual([]);
+    },
+    { auto: true },
+  ],
+
+  // The page closes before its server stops, which it would report as an error.
+  open: async ({ page, server }, use) => {
+    await use((path) => page.goto(server.url + path));
+    await page.close();
+  },
+});
+
+export const button = (scope, name) => scope.getByRole("button", { name, exact: true });
+export const link = (scope, name) => scope.getByRole("link", { name, exact: true });
+export const region = (scope, name) => scope.getByRole("region", { name, exact: true });
+export const tab = (page, name) =>
+  page.getByRole("tablist", { name: "About the draw" }).getByRole("tab", { name });
+export const rows = (page) => page.getByRole("rowgroup").getByRole("row");
+
+export const expectLoaded = (picture) =>
+  expect.poll(() => picture.evaluate((it) => it.complete && it.naturalWidth)).toBeGreaterThan(0);
