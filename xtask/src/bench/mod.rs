@@ -6,6 +6,8 @@ mod findings;
 mod import;
 mod programs;
 mod report;
+mod ui;
+mod server;
 
 use anyhow::Result;
 
@@ -22,6 +24,8 @@ enum Benchmark {
     Findings(findings::Args),
     #[cfg(unix)]
     Import(import::Args),
+    Ui(ui::Args),
+    Server(server::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -30,6 +34,8 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Findings(args) => findings::run(args),
         #[cfg(unix)]
         Benchmark::Import(args) => import::run(args),
+        Benchmark::Ui(args) => ui::run(args),
+        Benchmark::Server(args) => server::run(args),
     }
 }
 

@@ -120,7 +120,7 @@ async fn read_file(
 
 /// Get a file's bytes
 #[utoipa::path(get, path = "/api/files/raw", tag = "files", params(FileQuery, RawQuery),
-    responses((status = OK, body = Bytes, content_type = "*/*")))]
+    responses((status = OK, description = "Of the type that its name suggests", content(("*/*")))))]
 async fn raw_file(
     State(state): State<AppState>,
     Query(FileQuery { path }): Query<FileQuery>,
