@@ -31,7 +31,8 @@ macro_rules! sections {
 
 sections! {
     experiments: ExperimentLimits {
-        min_saving_share shader_cost_ratio shader_fill_ratio shader_instructions texture_cost_ratio
+        min_saving_share shader_cost_ratio arithmetic_cost_ratio shader_fill_ratio
+        shader_instructions texture_cost_ratio
         texture_share pixels_per_triangle vertex_cost_ratio layers explained_share min_unproven_share
     }
     counters: CounterLimits {

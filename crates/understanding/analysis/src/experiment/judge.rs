@@ -89,10 +89,12 @@ impl Judge<'_> {
         let over_fill =
             fill.filter(|fill| fill.high_ns > 0.0).map(|fill| shading.ns / fill.high_ns);
         let code = self.context.view.shader_statistics(case.first, Stage::Fragment);
+        let least = match code {
+            Some(code) if code.texture_samples == 0 => limits.arithmetic_cost_ratio,
+            _ => limits.shader_cost_ratio,
+        };
         let signs = [
-            ratio
-                .filter(|it| *it >= limits.shader_cost_ratio)
-                .map(|ratio| Fact::FragmentCost { ratio }),
+            ratio.filter(|it| *it >= least).map(|ratio| Fact::FragmentCost { ratio }),
             over_fill
                 .filter(|it| *it >= limits.shader_fill_ratio)
                 .map(|ratio| Fact::FillCost { ratio }),

@@ -74,6 +74,17 @@ fn a_lone_shader_is_judged_against_its_own_fill() {
 }
 
 #[test]
+fn pure_arithmetic_is_abnormal_sooner_than_shading_that_samples() {
+    for (samples, rules) in [(0, &[Rule::CostlyShader][..]), (8, &[])] {
+        let mut scene = frame();
+        let draw = scene.draw().code(Stage::Fragment, |it| it.texture_samples = samples);
+        let id = draw.pixels(200_000).takes(1200.0).id();
+        run(&mut scene, &[id], [1200.0, 1150.0, 1000.0, 0.0], 10.0);
+        assert_eq!(scene.rules(), rules);
+    }
+}
+
+#[test]
 fn the_largest_ordinary_cost_is_no_finding() {
     let mut scene = frame();
     let id = scene.draw().pixels(2 * AREA).takes(4000.0).id();
