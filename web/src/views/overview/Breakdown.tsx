@@ -79,7 +79,7 @@ export function Breakdown({ snapshot, by }: { snapshot: Snapshot; by: By }) {
           const key = by === "category" ? it.name : it.group_id;
           return bar(
             key,
-            it.name ?? `No ${by}`,
+            it.name ?? (key == null ? `No ${by}` : `Shader ${key}`),
             costs.of(it),
             it.share,
             sums.get(key)?.isRough,

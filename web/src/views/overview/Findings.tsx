@@ -1,4 +1,4 @@
-import { CircleCheck } from "lucide-react";
+import { SearchX } from "lucide-react";
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import { useFindings } from "../../api/frame";
@@ -50,8 +50,8 @@ export function Findings({ snapshot }: { snapshot: Snapshot }) {
               ))}
             </ol>
           ) : (
-            <Empty icon={CircleCheck} title="No findings">
-              Nothing stood out in what was measured. The Explorer lists every draw by its cost.
+            <Empty icon={SearchX} title="No findings">
+              No cause was established. If many times are estimates, capture again with more time to measure.
             </Empty>
           )
         }
