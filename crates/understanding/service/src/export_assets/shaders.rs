@@ -6,12 +6,12 @@ use anyhow::Context;
 use drawscope_capture::{
     DriverStatistic, Executable, Language, Pipeline, PipelineStage, Shader, Specialization, Stage,
 };
-use drawscope_shader::{ShaderCode, disassemble, glsl, hlsl};
 use serde::Serialize;
 
 use super::Export;
 use super::folder::{Asset, stem};
 use crate::Result;
+use crate::code::code_in;
 
 #[derive(Serialize)]
 pub(super) struct PipelineEntry<'a> {
@@ -83,33 +83,10 @@ impl<'a> Export<'a> {
         language: Language,
     ) -> Result<Asset> {
         let contents = shader.context("its code was not captured");
-        let contents = contents.and_then(|shader| self.code(shader, stage, language));
+        let contents = contents.and_then(|shader| code_in(language, shader, stage, self.blobs));
         let name =
             stem(stage.shader_id.unwrap_or(0), shader.and_then(|shader| shader.name.as_ref()));
         self.folder.add(&format!("shaders/{name}.{}", stage.stage), extension(language), contents)
-    }
-
-    fn code(
-        &self,
-        shader: &Shader,
-        stage: &PipelineStage,
-        language: Language,
-    ) -> anyhow::Result<Vec<u8>> {
-        if let Some(captured) = shader.code_in(language) {
-            return Ok(self.blobs.blob(captured)?);
-        }
-        let spirv = shader.code_in(Language::SpirV).context("the capture has no SPIR-V for it")?;
-        let spirv = self.blobs.blob(spirv)?;
-        let code = ShaderCode {
-            specialization: &constants(stage),
-            ..ShaderCode::new(&spirv, stage.stage, shader.entry_point.as_deref().unwrap_or("main"))
-        };
-        let text = match language {
-            Language::Glsl => glsl(&code),
-            Language::Hlsl => hlsl(&code),
-            _ => disassemble(&spirv),
-        };
-        Ok(text?.into_bytes())
     }
 
     fn executable(
