@@ -143,6 +143,16 @@ test("a frame with only counters appears by itself, and says what it lacks", asy
   await expect(page.getByRole("img", { name: "Clocks against Fragments Shaded, 12 draws" })).toBeVisible();
 });
 
+test("the guilty draw is two clicks from home", async ({ page, open, server }) => {
+  await server.run("import", writePysdpFolder(server.scratch));
+  const [finding] = await server.get("/api/data/findings?snapshot_id=1");
+  await open("/");
+  await page.getByText("12 draws").click();
+  await region(page, "Findings").getByRole("link").first().click();
+  await expect(region(page, "Selected draw")).toContainText(`ID ${finding.api_id} ·`);
+  await expect(region(page, "Finding").first()).toContainText(finding.advice);
+});
+
 test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, server, errors }) => {
   await importTimed(server);
   await open("/captures/1/questions?tool=sql");
@@ -154,7 +164,8 @@ test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, s
   await page.getByLabel("Title").fill(HOSTILE);
   await button(page, "Save").click();
 
-  await sql.fill("DELETE FROM draw_calls");
+  await sql.press("ControlOrMeta+a");
+  await page.keyboard.insertText("DELETE FROM draw_calls");
   await button(page, "Run").click();
   await expect(result.getByRole("alert")).toContainText("only read");
   await expectRefusal(errors, 400);

@@ -7,23 +7,23 @@ async function drawNamed(demo, name) {
   return id;
 }
 
-test("a finding is one click from home, and its subject one more", async ({ page, demo }) => {
+test("the overview shows the frame, and leads to its draws", async ({ page, demo }) => {
   await page.goto(demo.url);
   await page.getByRole("heading", { name: "valley" }).click();
   await expectLoaded(page.getByAltText("Screenshot"));
   const findings = await demo.get("/api/data/findings?snapshot_id=1");
   const listed = region(page, "Findings").getByRole("link");
+  await expect(findings.length ? listed.first() : page.getByText("No findings")).toBeVisible();
   await expect(listed.getByRole("heading")).toHaveText(findings.map((it) => it.title));
   await expect(region(page, "Cost by pass")).toContainText("Main pass");
-  await expect(region(page, "Cost by category")).toContainText("Terrain");
+
   await expect(region(page, "Cost by shader").getByRole("listitem")).toHaveCount(6);
 
-  await listed.first().click();
-  await expect(
-    region(page, "Finding").getByRole("heading", { name: findings[0].title }).first(),
-  ).toBeVisible();
+  await region(page, "Cost by category").getByRole("button", { name: "more" }).click();
+  await region(page, "Cost by category").getByText("Terrain", { exact: true }).click();
+  await expect(rows(page).first()).toContainText("Terrain");
   await page.goBack();
-  await expect(listed).toHaveCount(findings.length);
+  await expect(region(page, "Cost by pass")).toBeVisible();
 });
 
 test("the budget, the zoom and a turned screenshot survive a reload", async ({ page, demo }) => {
