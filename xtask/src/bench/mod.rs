@@ -6,8 +6,8 @@ mod findings;
 mod import;
 mod programs;
 mod report;
-mod ui;
 mod server;
+mod ui;
 
 use anyhow::Result;
 

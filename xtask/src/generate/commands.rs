@@ -27,10 +27,10 @@ pub fn tables(registry: &Registry) -> Vec<String> {
         lines.push(format!("\ntable! {{ {table}"));
         for (name, function) in &registry.commands {
             let is_listed = match is_of_device {
-true => DEVICE_HANDLES.contains(&function.parameters[0].type_name.as_str()),
-false => INSTANCE_FUNCTIONS.contains(&name.as_str()),
-};
-if is_listed {
+                true => DEVICE_HANDLES.contains(&function.parameters[0].type_name.as_str()),
+                false => INSTANCE_FUNCTIONS.contains(&name.as_str()),
+            };
+            if is_listed {
                 let returns =
                     if function.returns == "void" { "()" } else { type_name(&function.returns) };
                 let parameters = parameter_list(registry, &function.parameters);
