@@ -29,6 +29,9 @@ pub struct Driver {
     /// A software rasteriser writes a timestamp whenever it next draws, so without a barrier on
     /// both sides one pass's time lands on another.
     pub has_lazy_timestamps: bool,
+    /// Lavapipe waits for the whole device before it gives any query's result. That would
+    /// never end while some work waits for the app.
+    pub idles_to_read_queries: bool,
     /// Our work may never finish, or the device is gone: from here on nothing is destroyed.
     pub is_abandoned: AtomicBool,
 }

@@ -232,6 +232,7 @@ impl<'a> Gpu<'a> {
                 .collect(),
             families: families.unwrap_or_default(),
             has_lazy_timestamps: self.properties.device_type == vk::PhysicalDeviceType::CPU,
+            idles_to_read_queries: self.properties.device_type == vk::PhysicalDeviceType::CPU,
             is_abandoned: Default::default(),
         }
     }

@@ -102,7 +102,7 @@ pub unsafe fn observe(
         &rest.buffers,
         Parts { waits: is_drained.is_none(), signals: Some(fence) },
     )?;
-    turn.follow(work, rest.timing);
+    turn.follow(device, work, rest.timing);
     Ok(())
 }
 

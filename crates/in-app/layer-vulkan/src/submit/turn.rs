@@ -118,32 +118,44 @@ impl Turn {
     }
 
     /// Marks the work and keeps it until it has finished.
-    pub fn follow(&mut self, work: Work, timing: Option<Timing>) {
-        self.collect(Duration::ZERO);
+    pub fn follow(&mut self, device: &Device, work: Work, timing: Option<Timing>) {
         if work.mark().is_ok() {
             self.keep(InFlight { work, timing });
         }
+        self.collect(device, Duration::ZERO);
     }
 
     pub fn keep(&mut self, marked: InFlight) {
         self.in_flight.push(marked);
     }
 
+    /// Whether submitted work may be waiting for something that the app has yet to do.
+    fn may_need_app(&self, device: &Device) -> bool {
+        self.queues.iter().any(|state| state.waits_for_host)
+            || device.objects.timelines.lock().has_open_wait(&device.driver)
+    }
+
     /// How long to wait for submitted work before assuming that it needs the app to go on.
     pub fn patience(&self, device: &Device) -> Duration {
-        let may_need_app = self.queues.iter().any(|state| state.waits_for_host)
-            || device.objects.timelines.lock().has_open_wait(&device.driver);
-        if may_need_app { BRIEF_WAIT } else { PATIENT_WAIT }
+        if self.may_need_app(device) { BRIEF_WAIT } else { PATIENT_WAIT }
     }
 
     /// Sends the times of work that finishes within `bound`, and frees it.
-    pub fn collect(&mut self, bound: Duration) {
+    pub fn collect(&mut self, device: &Device, bound: Duration) {
         let deadline = Instant::now() + bound;
         let is_over = |flight: &mut InFlight| {
             flight.work.wait(deadline.saturating_duration_since(Instant::now())) != Ok(false)
         };
-        for flight in self.in_flight.extract_if(.., is_over).collect::<Vec<_>>() {
-            if let Some(timing) = flight.timing.filter(|_| !flight.work.driver.is_abandoned()) {
+        let mut over: Vec<_> = self.in_flight.extract_if(.., is_over).collect();
+        if self.in_flight.is_empty() {
+            let followed = self.queues.iter_mut().filter(|state| state.unfollowed_since.is_none());
+            followed.for_each(|state| state.waits_for_host = false);
+        }
+        if device.driver.idles_to_read_queries && self.may_need_app(device) {
+            self.in_flight.extend(over.extract_if(.., |flight| flight.timing.is_some()));
+        }
+        for flight in over {
+            if let Some(timing) = flight.timing.filter(|_| !device.driver.is_abandoned()) {
                 timing.report(&mut self.session);
             }
         }
@@ -151,7 +163,7 @@ impl Turn {
 
     /// Waits for the other queues as far as it can, and says whether one may still be busy.
     pub fn is_contended(&mut self, device: &Device, own: vk::Queue) -> bool {
-        self.collect(self.patience(device));
+        self.collect(device, self.patience(device));
         let is_recent = |since: Instant| since.elapsed() < UNFOLLOWED_BUSY_TIME;
         !self.in_flight.is_empty()
             || self.queues.iter().any(|state| {
@@ -161,7 +173,7 @@ impl Turn {
 
     pub fn end_frame(&mut self, device: &Device) {
         let is_captured = self.session.mode() == Mode::Capture;
-        self.collect(if is_captured { self.patience(device) } else { Duration::ZERO });
+        self.collect(device, if is_captured { self.patience(device) } else { Duration::ZERO });
         if is_captured && !self.in_flight.is_empty() {
             self.session.send(&Event::Note(
                 "Some work was still waiting for the app when the frame ended, so it has no time."
@@ -177,7 +189,8 @@ impl Turn {
 
     /// The app has waited for all its work, but our marks lie just behind it.
     pub fn close(&mut self, device: &Device) {
-        self.collect(PATIENT_WAIT);
+        self.in_flight.iter_mut().for_each(|flight| flight.timing = None);
+        self.collect(device, PATIENT_WAIT);
         if !self.in_flight.is_empty() {
             device.driver.abandon();
         }
