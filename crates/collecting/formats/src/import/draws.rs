@@ -162,7 +162,12 @@ impl PassRuns {
             });
             self.current = Some(next);
         }
-        draw.pass_id = Some(self.passes.len() as u32 - 1);
+        if let Some(pass) = self.passes.last_mut() {
+            // A pass is under the markers that all its draws are under.
+            let shared = pass.markers.iter().zip(&draw.markers).take_while(|(a, b)| a == b).count();
+            pass.markers.truncate(shared);
+            draw.pass_id = Some(pass.id);
+        }
     }
 
     pub fn finish(self, frame: &mut Frame) {
@@ -180,5 +185,20 @@ pub(super) fn confidence(written: Option<f64>) -> Result<f64, String> {
     match written.unwrap_or(0.0) {
         confidence @ 0.0..=1.0 => Ok(confidence),
         other => Err(format!("the confidence {other} is not between 0 and 1")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_has_the_markers_that_its_draws_share() {
+        let mut runs = PassRuns::default();
+        for tree in ["Oak", "Birch"] {
+            let markers = ["World", "Forest", tree].map(String::from).to_vec();
+            runs.place(&mut Draw { markers, ..Draw::default() }, Surroundings::default());
+        }
+        assert_eq!(runs.passes[0].markers, ["World", "Forest"]);
     }
 }
