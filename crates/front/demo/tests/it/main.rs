@@ -124,7 +124,7 @@ fn the_truth_covers_every_draw_in_order() {
         let savings = report["savings"].as_array().unwrap().iter();
         savings.filter(|row| row["saving"]["samples"] == count).count()
     };
-    assert_eq!((samples(6), samples(30)), (32, 8));
+    assert_eq!((samples(6), samples(66)), (32, 8));
 }
 
 #[test]

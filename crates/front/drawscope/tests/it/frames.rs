@@ -186,7 +186,12 @@ fn add_shaders(
         name: Some(named("lake.frag")),
         entry_point: Some("main".into()),
         code: vec![Code { language: Language::SpirV, blob }],
-        statistics: Some(ShaderStatistics { instructions: 2400, loops: 1, ..Default::default() }),
+        statistics: Some(ShaderStatistics {
+            instructions: 2400,
+            alu: 2300,
+            loops: 1,
+            ..Default::default()
+        }),
     }];
     let waves =
         Specialization { constant_id: 0, name: Some(named("WAVES")), value: "48".into(), bits: 48 };

@@ -21,7 +21,7 @@ fn every_part_of_a_draw_is_shown() {
             "0 Color texture 1 \"screen\", 640×360, R8G8B8A8_UNORM, load: clear, store: store",
             "vertex code not captured",
             "fragment shader 5 \"lake.frag\", entry point main",
-            "2,400 instructions, 1 loop",
+            "2,400 instructions, 2,300 ALU, 1 loop",
             "constant 0 \"WAVES\" = 48",
             "Registers 24",
             "foamMap texture 18446744073709551615 \"foam\", 256×128, BC7_SRGB, 9 mips",
