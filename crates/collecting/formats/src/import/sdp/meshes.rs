@@ -11,7 +11,7 @@ use drawscope_capture::{
 
 use super::Snapshot;
 use super::calls::VertexInput;
-use super::payloads::MAX_PAYLOAD_BYTES;
+use super::payloads::{MAX_PAYLOAD_BYTES, OpenRows};
 use super::shaders::Reflected;
 use crate::error::{Error, Result, counted};
 
@@ -37,7 +37,8 @@ pub(super) fn add(
     frame: &mut Frame,
     writer: &mut CaptureWriter,
 ) -> Result<()> {
-    let mut cutter = Cutter { from, frame_bytes: 0, blobs: HashMap::new() };
+    let mut cutter =
+        Cutter { from, rows: OpenRows::default(), frame_bytes: 0, blobs: HashMap::new() };
     let (mut known, mut missing) = (HashMap::new(), 0);
     for draw in &mut frame.draws {
         let input = draw.pipeline_id.and_then(|id| inputs.get(&id));
@@ -97,6 +98,7 @@ fn named(input: &VertexInput, draw: &Draw, reflected: &Reflected) -> Vec<Attribu
 
 struct Cutter<'a> {
     from: &'a Snapshot<'a>,
+    rows: OpenRows<'a>,
     frame_bytes: u64,
     /// Of the mesh in hand.
     blobs: HashMap<BlobId, Vec<u8>>,
@@ -223,7 +225,7 @@ impl Cutter<'_> {
         if range.end <= payload.len() && in_hand + (range.end - range.start) > MAX_PAYLOAD_BYTES {
             return Err(missing("it is over the limit of 128 MiB"));
         }
-        let bytes = payload.read(range)?.map_err(|why| in_buffer(&why))?;
+        let bytes = payload.read_with(&mut self.rows, range)?.map_err(|why| in_buffer(&why))?;
         self.frame_bytes += bytes.len() as u64;
         let id = BlobId::of(&bytes);
         self.blobs.insert(id.clone(), bytes);

@@ -1,7 +1,10 @@
 //! The bytes of shaders, textures and buffers, read from the database only in the parts needed.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::ops::Range;
+
+use rusqlite::blob::Blob;
 
 use super::database::Database;
 use crate::error::{Place, Result};
@@ -90,13 +93,42 @@ fn arrange(parts: &mut Vec<Part>) {
     }
 }
 
-impl Payload<'_> {
+/// Rows that are kept open between reads. SQLite finds a place in a newly opened row by reading
+/// all of it up to there, which for each draw of a pooled buffer would take quadratic time.
+#[derive(Default)]
+pub(super) struct OpenRows<'a>(HashMap<i64, Blob<'a>>);
+
+impl<'a> OpenRows<'a> {
+    const MAX: usize = 256;
+
+    fn get(&mut self, database: &'a Database, rowid: i64) -> rusqlite::Result<&Blob<'a>> {
+        if self.0.len() >= Self::MAX && !self.0.contains_key(&rowid) {
+            self.0.clear();
+        }
+        Ok(match self.0.entry(rowid) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(database.connection.blob_open("main", TABLE, "data", rowid, true)?)
+            }
+        })
+    }
+}
+
+impl<'a> Payload<'a> {
     pub fn len(&self) -> u64 {
         self.parts.iter().map(|part| part.offset.saturating_add(part.length)).max().unwrap_or(0)
     }
 
     /// The inner error says why those bytes cannot be had, which spoils only this resource.
     pub fn read(&self, range: Range<u64>) -> Result<Result<Vec<u8>, String>> {
+        self.read_with(&mut OpenRows::default(), range)
+    }
+
+    pub fn read_with(
+        &self,
+        rows: &mut OpenRows<'a>,
+        range: Range<u64>,
+    ) -> Result<Result<Vec<u8>, String>> {
         let (length, stored) = (range.end.saturating_sub(range.start), self.len());
         if range.end > stored {
             return Ok(Err(format!(
@@ -117,11 +149,9 @@ impl Payload<'_> {
         let mut bytes = vec![0; length as usize];
         for (overlap, part) in &overlaps {
             let into = (overlap.start - range.start) as usize..(overlap.end - range.start) as usize;
-            let connection = &self.database.connection;
-            let read =
-                (connection.blob_open("main", TABLE, "data", part.rowid, true)).and_then(|blob| {
-                    blob.read_at_exact(&mut bytes[into], (overlap.start - part.offset) as usize)
-                });
+            let read = rows.get(self.database, part.rowid).and_then(|blob| {
+                blob.read_at_exact(&mut bytes[into], (overlap.start - part.offset) as usize)
+            });
             read.at(format_args!("{}, table {TABLE}, row {}", self.database.place, part.rowid))?;
         }
         overlaps.sort_by_key(|(overlap, _)| overlap.start);
