@@ -7,16 +7,14 @@ use rusqlite::{Connection, TransactionBehavior};
 use crate::{Result, StoreError};
 
 /// Step N takes a database from `user_version` N to N + 1. A released step is never edited.
-const MIGRATIONS: &[&str] = &[
-    concat!(
-        include_str!("v1_project.sql"),
-        include_str!("v1_frame.sql"),
-        include_str!("v1_resources.sql"),
-        include_str!("v1_counters.sql"),
-        include_str!("v1_analysis.sql"),
-    ),
-    include_str!("v2_server.sql"),
-];
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("v1_project.sql"),
+    include_str!("v1_frame.sql"),
+    include_str!("v1_resources.sql"),
+    include_str!("v1_counters.sql"),
+    include_str!("v1_analysis.sql"),
+    include_str!("v1_server.sql"),
+)];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
 
