@@ -28,6 +28,8 @@ pub(crate) struct FrameExtension {
     pub source: Source,
     pub time: GpuTime,
     pub partial: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub throttled: Option<String>,
     pub passes: Vec<Pass>,
     pub counters: Vec<Counter>,
 }

@@ -20,6 +20,8 @@ pub struct Added {
     pub draw_count: usize,
     /// Why the capture holds only part of the frame, if it does.
     pub partial: Option<String>,
+    /// Why the device ran slower than it can while the frame was measured, if it did.
+    pub throttled: Option<String>,
     /// The snapshot is stored even so, but the job must not be reported as a success.
     pub failed_stages: Vec<FailedStage>,
 }
@@ -62,6 +64,7 @@ impl Service {
             change,
             draw_count: frame.draws.len(),
             partial: frame.partial.clone(),
+            throttled: frame.throttled.clone(),
             failed_stages: self.store.reader(snapshot_id)?.summary().failed_stages.clone(),
         })
     }

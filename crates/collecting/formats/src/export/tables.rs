@@ -166,6 +166,7 @@ pub(super) fn snapshot(subject: &Exportable<'_>) -> Table {
         .whole("draw_count", |frame| Some(frame.draws.len() as u64))
         .time(|frame| &frame.time)
         .text("partial", |frame| frame.partial.as_ref())
+        .text("throttled", |frame| frame.throttled.as_ref())
         .list("notes", |frame| &frame.notes)
         .finish("snapshots")
 }

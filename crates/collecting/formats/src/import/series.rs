@@ -19,7 +19,7 @@ impl SeriesSet {
             name: name.to_owned(),
             category: known(category),
             process: known(process),
-            samples: Vec::new(),
+            ..Series::default()
         });
         series.samples.push((ns, value));
     }

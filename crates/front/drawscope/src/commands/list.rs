@@ -29,6 +29,7 @@ fn describe(snapshots: &[SnapshotSummary]) -> String {
         let text = |text: &Option<String>| clean(text.as_deref().unwrap_or_default());
         let faults = [
             it.partial.as_ref().map(|_| "partial"),
+            it.throttled.as_ref().map(|_| "throttled"),
             it.failed_stages.first().map(|_| "analysis failed"),
         ];
         table.row([

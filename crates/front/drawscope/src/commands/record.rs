@@ -156,6 +156,7 @@ fn describe(snapshot: &RecordedSnapshot) -> String {
     };
     text.extend(snapshot.gpu_ns.map(|ns| format!(", {}", duration(ns))));
     text.extend(snapshot.file.as_ref().map(|file| format!("\n  written to {}", clean(file))));
+    text.extend(added.throttled.as_ref().map(|why| format!("\n  throttled: {}", clean(why))));
     text + "\n"
 }
 

@@ -64,6 +64,9 @@ fn header(summary: &SnapshotSummary) -> String {
     if let Some(why) = &summary.partial {
         text += &style(wrap(&format!("Partial capture: {}", clean(why)), 0)).yellow().to_string();
     }
+    if let Some(why) = &summary.throttled {
+        text += &style(wrap(&format!("Throttled: {}", clean(why)), 0)).yellow().to_string();
+    }
     let on_cpu = "This device draws on the CPU, so its times say little of any GPU's.".to_owned();
     let of_time =
         summary.time.reason.as_ref().filter(|_| summary.cost_unit != Some(CostUnit::Clocks));

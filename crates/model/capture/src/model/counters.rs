@@ -39,6 +39,9 @@ pub struct Series {
     pub name: String,
     pub category: Option<String>,
     pub process: Option<String>,
+    /// Telemetry's name for the metric, which is the same on every device: `gpu.clock`.
+    pub key: Option<String>,
+    pub unit: Option<String>,
     /// Nanoseconds on the source's clock, and the value then.
     pub samples: Vec<(i64, f64)>,
 }

@@ -12,6 +12,9 @@ pub struct Frame {
     pub time: GpuTime,
     /// Why the capture holds only part of the frame, if it does.
     pub partial: Option<String>,
+    /// Why the device ran slower than it can while this frame was measured, if it did: the GPU's
+    /// clock fell, or a cooling device engaged. Its times cannot be compared with another frame's.
+    pub throttled: Option<String>,
     /// What a reader should know: data that is missing, and why.
     pub notes: Vec<String>,
     /// In execution order.
@@ -29,6 +32,8 @@ pub struct Frame {
     /// Names the columns of [`Draw::counters`].
     pub counters: Vec<Counter>,
     pub series: Vec<Series>,
+    /// When measuring began and ended, on the clock of `series`.
+    pub measured_during: Option<(i64, i64)>,
     pub experiments: Vec<Experiment>,
     pub screenshot: Option<Pixels>,
     /// The image that the screenshot shows: what the frame was rendered for.

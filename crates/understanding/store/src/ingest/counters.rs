@@ -48,6 +48,8 @@ pub fn series(writer: Writer, frame: &Frame) -> Result<()> {
             name = series.name,
             category = series.category,
             process = series.process,
+            key = series.key,
+            unit = series.unit,
             sample_count = series.samples.len(),
         )?;
         for (at, (time_ns, value)) in series.samples.iter().enumerate() {

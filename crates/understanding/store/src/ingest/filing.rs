@@ -75,6 +75,7 @@ pub fn snapshot(writer: Writer, frame: &Frame, entry: &Entry) -> Result<()> {
         pass_count = frame.passes.len(),
         clocks = total_clocks(frame),
         partial = frame.partial,
+        throttled = frame.throttled,
         notes = json(&frame.notes),
         content_hash = entry.content_hash,
         file_name = entry.file_name,

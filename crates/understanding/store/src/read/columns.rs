@@ -35,6 +35,7 @@ impl SnapshotSummary {
             cost_unit: unit.map(|it| if it == "clocks" { CostUnit::Clocks } else { CostUnit::Ns }),
             frame_cost: row.get("frame_cost")?,
             partial: row.get("partial")?,
+            throttled: row.get("throttled")?,
             notes: json_column(row, "notes")?,
             failed_stages: json_column(row, "failed_stages")?,
             file: file.display().to_string(),

@@ -36,6 +36,8 @@ pub struct SnapshotSummary {
     /// What every share is a part of, in that unit.
     pub frame_cost: Option<f64>,
     pub partial: Option<String>,
+    /// Why the device ran slower than it can while the frame was measured, if it did.
+    pub throttled: Option<String>,
     pub notes: Vec<String>,
     pub failed_stages: Vec<FailedStage>,
     /// The path of its capture file.

@@ -80,6 +80,8 @@ CREATE TABLE series (
     name TEXT NOT NULL,
     category TEXT,
     process TEXT,
+    key TEXT,
+    unit TEXT,
     sample_count INTEGER NOT NULL,
     PRIMARY KEY (snapshot_id, series_id)
 ) WITHOUT ROWID;

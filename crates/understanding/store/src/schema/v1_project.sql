@@ -46,6 +46,7 @@ CREATE TABLE snapshots (
     reason TEXT,
     clocks INTEGER,
     partial TEXT,
+    throttled TEXT,
     notes TEXT NOT NULL,
     analyzed_at TEXT,
     cost_unit TEXT,

@@ -114,6 +114,7 @@ fn extension(frame: &Frame) -> FrameExtension {
         source: Source { path: None, command: Vec::new(), ..frame.source.clone() },
         time: frame.time.clone(),
         partial: frame.partial.clone(),
+        throttled: frame.throttled.clone(),
         passes: frame.passes.iter().cloned().map(without_pixels).collect(),
         counters: frame.counters.clone(),
     }

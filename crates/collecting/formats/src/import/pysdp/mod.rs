@@ -104,6 +104,7 @@ fn description(listing: &Listing) -> Result<Option<String>> {
 /// Puts back what drawscope's own export kept beside pysdp's fields.
 fn restore(frame: &mut Frame, exported: FrameExtension, links: &[draft::Links]) {
     (frame.source, frame.time, frame.partial) = (exported.source, exported.time, exported.partial);
+    frame.throttled = exported.throttled;
     for counter in &mut frame.counters {
         if let Some(named) = exported.counters.iter().find(|named| named.key == counter.key) {
             counter.name.clone_from(&named.name);

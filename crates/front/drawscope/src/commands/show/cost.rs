@@ -14,6 +14,7 @@ pub fn summary(detail: &DrawDetail) -> String {
     let mut facts = Facts::default();
     facts.add("in", Some(snapshot::title(&detail.snapshot)));
     facts.add("partial capture", detail.snapshot.partial.clone());
+    facts.add("throttled", detail.snapshot.throttled.clone());
     let time = snapshot::time_with_interval(&draw.time);
     let is_timed = time.is_some();
     facts.add("time", listed([time, share.clone().filter(|_| is_timed)]));
