@@ -2,23 +2,26 @@
 
 use std::time::Duration;
 
-use drawscope_capture::{Estimate, WorkCounts};
+use drawscope_capture::{Estimate, Method, WorkCounts};
 use drawscope_protocol::Variant;
 
 use crate::ablation::Goal;
 use crate::masks::also_without;
-use crate::statistics::{doubt, with_margin};
+use crate::statistics::{doubt, margin_of, with_margin};
+use crate::thinning::thin;
 use crate::trials::{ComparisonId, FEW_PAIRS, Trials};
 use crate::{DrawFacts, Gpu, OUT_OF_TIME, PassTimes, STOPPED_CLOCK, only, without};
 
 const GOAL: Goal = Goal { precision: 0.03, most_pairs: 120 };
 const FEWEST_ROUNDS: u32 = 3;
-/// With time for fewer rounds of the intact pass, its other costly draws are left out.
+/// With time for fewer rounds of the intact pass, it is thinned.
 const ENOUGH_ROUNDS: f64 = 30.0;
-/// Shares of its pass from which a draw is costly, and a subject major. A group needs twice
-/// as much.
-const COSTLY: f64 = 0.04;
+/// The share of its pass from which a subject is major. A group needs twice as much.
 const MAJOR: f64 = 0.08;
+/// The share of the time after which thinned passes are held against the intact one.
+const CHECK_AFTER: f64 = 0.5;
+/// How far, beyond the noise, a draw's cost in a thinned pass may be from its ablation.
+const AGREEMENT: f64 = 0.1;
 
 /// The experiments on one draw or group.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,7 +42,7 @@ pub struct Changed {
 pub struct Outcome {
     pub saving: Result<Estimate, String>,
     pub changes_other_draws: bool,
-    /// Other costly draws were left out, with and without the change.
+    /// Other draws were left out, with and without the change.
     pub is_thinned: bool,
 }
 
@@ -80,9 +83,6 @@ pub fn run_experiments(
     let whole_ns = times.whole.ns().unwrap_or(0.0);
     let runs: usize = subjects.iter().map(|subject| subject.changes.len() + 1).sum();
     let is_short = allowed.as_secs_f64() < ENOUGH_ROUNDS * runs as f64 * whole_ns / 1e9;
-    let is_costly =
-        |draw: &u32| is_short && times.draws[*draw as usize].ns() > Some(COSTLY * whole_ns);
-    let costly: Vec<u32> = (0..draws.len() as u32).filter(is_costly).collect();
 
     let mut started: Vec<Started> = Vec::new();
     for subject in subjects {
@@ -99,14 +99,21 @@ pub fn run_experiments(
         if !started.is_empty() && rounds * round > trials.left(1.0) + trials.round_seconds(&ids) {
             break;
         }
-        let new = start(&mut trials, draws, subject, &costly);
+        let new = start(&mut trials, draws, is_short.then_some(times), subject);
         let changes: Vec<ComparisonId> = new.changes.iter().map(|change| change.0).collect();
         trials.sample_once(&changes);
         started.push(new);
     }
     let anchors: Vec<ComparisonId> = started.iter().filter_map(|it| it.anchor).collect();
     trials.sample_once(&anchors);
-    refine(&mut trials, &started);
+    refine(&mut trials, &started, CHECK_AFTER);
+    for (started, subject) in started.iter_mut().zip(subjects) {
+        if is_bent_by_thinning(&trials, started, subject, times) {
+            *started = start(&mut trials, draws, None, subject);
+            trials.sample_once(&started.ids().collect::<Vec<_>>());
+        }
+    }
+    refine(&mut trials, &started, 1.0);
     let first: Vec<ComparisonId> = started.iter().take(1).flat_map(Started::ids).collect();
     for _ in first.iter().map(|id| trials.pairs(*id)).min().unwrap_or(0)..FEWEST_ROUNDS {
         trials.sample_once(&first);
@@ -124,7 +131,13 @@ pub fn run_experiments(
     subjects.iter().enumerate().map(outcomes).collect()
 }
 
-fn start(trials: &mut Trials, draws: &[DrawFacts], subject: &Subject, costly: &[u32]) -> Started {
+/// With `thin_by`, the pass is thinned.
+fn start(
+    trials: &mut Trials,
+    draws: &[DrawFacts],
+    thin_by: Option<&PassTimes>,
+    subject: &Subject,
+) -> Started {
     for variant in subject.changes.iter().map(|it| &it.variant).chain([&subject.control]) {
         // A pipeline's first run may include a compile, and one draw is enough to cause it.
         let mut swaps = variant.swaps.clone();
@@ -135,50 +148,51 @@ fn start(trials: &mut Trials, draws: &[DrawFacts], subject: &Subject, costly: &[
         }
     }
 
-    let (left_out, before) = thin(trials, draws, &subject.draws, costly);
-    let control = also_without(&subject.control, &left_out);
     let may_hide = subject.draws.iter().any(|draw| draws[*draw as usize].may_hide_others);
+    let removed = without(&subject.draws);
+    let uncovered = may_hide.then(|| trials.gpu.count(&removed).unwrap_or_default());
+    let thinned = |times| thin(trials, draws, times, &subject.draws, uncovered.as_deref());
+    let left_out = thin_by.map(thinned).unwrap_or_default();
+    let control = also_without(&subject.control, &left_out);
     let compare = |change: &Changed| {
-        let changed = also_without(&change.variant, &left_out);
-        let disturbs = may_hide && change.may_move_depth && {
-            let after = trials.gpu.count(&changed).unwrap_or_default();
-            changes_other_draws(before.iter().copied(), &after, &subject.draws)
-        };
-        (trials.compare(&control, &changed), disturbs)
+        let disturbs = uncovered.as_ref().filter(|_| change.may_move_depth).is_some_and(|known| {
+            let after = if change.variant == removed {
+                known.clone()
+            } else {
+                trials.gpu.count(&change.variant).unwrap_or_default()
+            };
+            changes_other_draws(draws.iter().map(|draw| draw.work), &after, &subject.draws)
+        });
+        (trials.compare(&control, &also_without(&change.variant, &left_out)), disturbs)
     };
     let changes = subject.changes.iter().map(compare).collect();
     let anchor = (!left_out.is_empty()).then(|| trials.compare(&Variant::default(), &control));
     Started { control, changes, anchor }
 }
 
-/// The costly draws that the subject does the same work without, and the work of every draw then.
-/// A run without them is shorter, and so is its noise.
-fn thin(
-    trials: &mut Trials,
-    draws: &[DrawFacts],
-    subject: &[u32],
-    costly: &[u32],
-) -> (Vec<u32>, Vec<WorkCounts>) {
-    let intact: Vec<WorkCounts> = draws.iter().map(|draw| draw.work).collect();
-    let samples = |counts: &[WorkCounts]| -> Option<u64> {
-        subject.iter().map(|draw| counts.get(*draw as usize)?.samples_passed).sum()
+/// Whether a draw costs something else in its thinned pass than in the intact one, as when its work
+/// overlaps that of the draws that were left out.
+fn is_bent_by_thinning(
+    trials: &Trials,
+    started: &Started,
+    subject: &Subject,
+    times: &PassTimes,
+) -> bool {
+    let differs = || {
+        let [draw] = subject.draws[..] else { return None };
+        let time = &times.draws[draw as usize];
+        let intact = time.estimate.filter(|_| time.method == Some(Method::Ablation))?;
+        let removal = subject.changes.iter().position(|it| it.variant == without(&[draw]))?;
+        let thinned = outcome(trials, started, started.changes[removal], times).saving.ok()?;
+        let allowed = margin_of(&intact) + margin_of(&thinned) + AGREEMENT * intact.ns.abs();
+        Some((intact.ns - thinned.ns).abs() > allowed)
     };
-    let others: Vec<u32> = costly.iter().copied().filter(|draw| !subject.contains(draw)).collect();
-    let is_harmless =
-        |draw: &u32| !draws[*draw as usize].may_hide_others || subject.iter().all(|own| own < draw);
-    let harmless: Vec<u32> = others.iter().copied().filter(is_harmless).collect();
-    for left_out in [others, harmless].into_iter().filter(|draws| !draws.is_empty()) {
-        let counts = trials.gpu.count(&without(&left_out)).unwrap_or_default();
-        if samples(&intact).zip(samples(&counts)).is_some_and(|(a, b)| a.abs_diff(b) <= a / 50) {
-            return (left_out, counts);
-        }
-    }
-    (Vec::new(), intact)
+    started.anchor.is_some() && differs() == Some(true)
 }
 
 /// Samples all of a subject's experiments together, so that their savings can be compared, until
-/// each is tight beside the greatest of them.
-fn refine(trials: &mut Trials, started: &[Started]) {
+/// each is tight beside the greatest of them or `share` of the time is spent.
+fn refine(trials: &mut Trials, started: &[Started], share: f64) {
     loop {
         let is_open = |subject: &&Started| {
             let savings = subject.changes.iter().filter_map(|change| trials.saving(change.0));
@@ -188,7 +202,7 @@ fn refine(trials: &mut Trials, started: &[Started]) {
         let open: Vec<ComparisonId> =
             started.iter().filter(is_open).flat_map(Started::ids).collect();
         let rounds = open.iter().map(|id| trials.pairs(*id)).min().map(|least| (least / 3).max(1));
-        if !rounds.is_some_and(|rounds| trials.sample(&open, rounds, 1.0)) {
+        if !rounds.is_some_and(|rounds| trials.sample(&open, rounds, share)) {
             return;
         }
     }

@@ -10,6 +10,7 @@ mod pass;
 mod screening;
 mod statistics;
 mod subjects;
+mod thinning;
 mod trials;
 mod verdict;
 

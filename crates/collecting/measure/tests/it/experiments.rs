@@ -35,7 +35,7 @@ fn occluded() -> Simulation {
     let mut gpu = Simulation::new(20, 4);
     gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 80.0, ..Default::default() };
     gpu.draws[1] =
-        SimulatedDraw { pixels: 100_000, ns_per_pixel: 200.0, hidden_by: Some(0), needs: None };
+        SimulatedDraw { pixels: 100_000, ns_per_pixel: 200.0, hidden_by: Some(0), ..gpu.draws[0] };
     gpu
 }
 
@@ -53,13 +53,42 @@ fn savings_are_measured_and_uncovering_other_draws_is_flagged() {
 }
 
 #[test]
-fn short_of_time_costly_draws_are_left_out_but_not_one_that_hides_the_subject() {
+fn short_of_time_other_draws_are_left_out_but_not_one_that_hides_the_subject() {
     let mut gpu = occluded();
     // The experiments then run at half the speed that the draws were measured at.
     gpu.loaded_from = Duration::from_millis(5200);
     let outcomes = experiment(&mut gpu, &[1], 2);
     assert_saves(&outcomes[0][0], 1.5e6, false, true);
     assert_saves(&outcomes[0][1], 2e6, false, true);
+}
+
+#[test]
+fn short_of_time_a_draw_that_the_subject_hides_stays() {
+    let outcomes = experiment(&mut occluded(), &[0], 2);
+    assert_saves(&outcomes[0][0], 6e6, false, true);
+    assert_saves(&outcomes[0][1], -10e6, true, true);
+}
+
+#[test]
+fn a_draw_that_costs_more_in_a_thinned_pass_is_tried_in_the_intact_one() {
+    let mut gpu = Simulation::new(20, 4);
+    gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 80.0, ..Default::default() };
+    gpu.draws[1] = SimulatedDraw { ns_per_pixel: 200.0, overlaps: Some(0), ..gpu.draws[0] };
+    let outcomes = experiment(&mut gpu, &[1], 2);
+    assert_saves(&outcomes[0][0], 7.5e6, false, false);
+    assert_saves(&outcomes[0][1], 10e6, false, false);
+}
+
+#[test]
+fn a_small_draw_of_a_slow_and_noisy_pass_gets_a_close_saving() {
+    for seed in 0..10 {
+        let mut gpu = Simulation::new(200, seed);
+        gpu.draws.iter_mut().for_each(|draw| draw.ns_per_pixel += 150.0);
+        gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 120.0, ..Default::default() };
+        gpu.jitter = 0.06;
+        let saving = experiment(&mut gpu, &[0], 3)[0][0].saving.clone().unwrap();
+        assert!((saving.ns / 9e6 - 1.0).abs() < 0.15, "seed {seed}: {saving:?}");
+    }
 }
 
 #[test]

@@ -99,8 +99,12 @@ fn a_draw_that_only_costs_after_a_depth_pre_pass_is_found() {
 #[test]
 fn an_occluder_stays_negative_and_isolation_is_not_trusted_beside_it() {
     let mut gpu = Simulation::new(40, 5);
-    gpu.draws[1] =
-        SimulatedDraw { pixels: 100_000, ns_per_pixel: 50.0, hidden_by: Some(0), needs: None };
+    gpu.draws[1] = SimulatedDraw {
+        pixels: 100_000,
+        ns_per_pixel: 50.0,
+        hidden_by: Some(0),
+        ..Default::default()
+    };
     let times = gpu.measure(15.0);
     assert_finds_the_costliest(&gpu, &times, 0.1);
     let occluder = &times.draws[0];
@@ -114,8 +118,12 @@ fn an_occluder_stays_negative_and_isolation_is_not_trusted_beside_it() {
 fn a_heavy_draw_that_is_mostly_hidden_is_not_taken_at_its_time_alone() {
     for seed in 0..10 {
         let mut gpu = Simulation::new(40, seed);
-        gpu.draws[1] =
-            SimulatedDraw { pixels: 10_000, ns_per_pixel: 300.0, hidden_by: Some(0), needs: None };
+        gpu.draws[1] = SimulatedDraw {
+            pixels: 10_000,
+            ns_per_pixel: 300.0,
+            hidden_by: Some(0),
+            ..Default::default()
+        };
         gpu.jitter = 0.04;
         let time = &gpu.measure(10.0).draws[1];
         assert!(time.ns().unwrap() < 1e6, "{time:?}, truly {}", gpu.truth(1));

@@ -14,6 +14,8 @@ pub struct SimulatedDraw {
     pub hidden_by: Option<u32>,
     /// Without this draw no pixel passes, as after a depth pre-pass.
     pub needs: Option<u32>,
+    /// While this draw is there, half of the work runs beside it and takes no time.
+    pub overlaps: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -113,8 +115,10 @@ impl Simulation {
     /// A draw that is swapped for pipeline `n` takes `n` percent of its time.
     fn draw_ns(&self, variant: &Variant, at: u32) -> f64 {
         let percent = variant.swaps.iter().find(|swap| swap.0 == at).map_or(100, |swap| swap.1);
-        self.pixels(variant, at) as f64 * self.draws[at as usize].ns_per_pixel * percent as f64
-            / 100.0
+        let draw = &self.draws[at as usize];
+        let overlaps = draw.overlaps.is_some_and(|other| self.pixels(variant, other) > 0);
+        let share = percent as f64 / if overlaps { 200.0 } else { 100.0 };
+        self.pixels(variant, at) as f64 * draw.ns_per_pixel * share
     }
 
     fn exact_ns(&self, variant: &Variant) -> f64 {

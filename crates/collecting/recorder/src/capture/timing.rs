@@ -16,7 +16,7 @@ use crate::survey::Survey;
 const LEAST_SHARE_OF_FRAME: f64 = 0.01;
 /// The part of a pass's time that is kept for its experiments.
 const FOR_EXPERIMENTS: f64 = 0.35;
-const THINNED: &str = "to save time, its experiments left out other costly draws on both sides";
+const THINNED: &str = "to save time, its experiments left out other draws on both sides";
 
 impl FrameCapture {
     /// Fills in the draws' counts and times. Returns the unit's own time, and its experiments.
