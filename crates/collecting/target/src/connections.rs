@@ -3,15 +3,14 @@
 use std::collections::{HashMap, VecDeque};
 use std::io::{self, BufReader};
 use std::net::Shutdown;
-use std::path::Path;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use drawscope_protocol::{Command, Event};
+use socket2::Socket;
 
 use crate::Message;
-use crate::unix::{Listener, Stream};
 
 /// How soon a new connection is noticed.
 const ACCEPT_INTERVAL: Duration = Duration::from_millis(10);
@@ -22,11 +21,14 @@ const WRITE_LIMIT: Duration = Duration::from_secs(10);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ConnectionId(u32);
 
+/// Gives a layer's new connection, if one is waiting.
+pub(crate) type Source = Box<dyn FnMut() -> Option<Socket> + Send>;
+
 type Arrival = (ConnectionId, Message);
 
 pub(crate) struct Connections {
-    listener: Option<Listener>,
-    open: HashMap<ConnectionId, Stream>,
+    source: Option<Source>,
+    open: HashMap<ConnectionId, Socket>,
     accepted: u32,
     sender: SyncSender<Arrival>,
     arrivals: Receiver<Arrival>,
@@ -35,12 +37,10 @@ pub(crate) struct Connections {
 }
 
 impl Connections {
-    pub fn listen(socket: &Path) -> io::Result<Self> {
-        let listener = Listener::bind(socket)?;
-        listener.set_nonblocking(true)?;
+    pub fn new(source: Source) -> Self {
         let (sender, arrivals) = mpsc::sync_channel(256);
         let (open, set_aside) = Default::default();
-        Ok(Self { listener: Some(listener), open, accepted: 0, sender, arrivals, set_aside })
+        Self { source: Some(source), open, accepted: 0, sender, arrivals, set_aside }
     }
 
     /// The next message, from `only` if that is given.
@@ -70,7 +70,7 @@ impl Connections {
     }
 
     fn accept(&mut self) {
-        while let Some(Ok((stream, _))) = self.listener.as_ref().map(Listener::accept) {
+        while let Some(stream) = self.source.as_mut().and_then(|source| source()) {
             let id = ConnectionId(self.accepted);
             self.accepted += 1;
             // Without a reader the stream is dropped, which lets that process go on alone.
@@ -80,7 +80,9 @@ impl Connections {
         }
     }
 
-    fn start_reader(&self, id: ConnectionId, stream: &Stream) -> io::Result<()> {
+    fn start_reader(&self, id: ConnectionId, stream: &Socket) -> io::Result<()> {
+        // On Windows it takes after its listener.
+        stream.set_nonblocking(false)?;
         stream.set_write_timeout(Some(WRITE_LIMIT))?;
         let mut reader = BufReader::with_capacity(1 << 16, stream.try_clone()?);
         let sender = self.sender.clone();
@@ -119,7 +121,7 @@ impl Connections {
 
     /// Lets every layer go, and turns later ones away.
     pub fn close_all(&mut self) {
-        self.listener = None;
+        self.source = None;
         for id in self.open.keys().copied().collect::<Vec<_>>() {
             self.close(id);
         }

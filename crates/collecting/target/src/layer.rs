@@ -7,7 +7,8 @@ use std::{fmt, fs, io};
 use crate::LaunchError;
 
 pub const LAYER_NAME: &str = "VK_LAYER_DRAWSCOPE_capture";
-pub const LIBRARY_FILE: &str = "libdrawscope_layer_vulkan.so";
+pub const LIBRARY_FILE: &str =
+    if cfg!(windows) { "drawscope_layer_vulkan.dll" } else { "libdrawscope_layer_vulkan.so" };
 const API_VERSION: &str = "1.4.341";
 
 #[derive(Clone)]
@@ -73,7 +74,7 @@ pub(crate) fn environment(
     let prepend = |variable: &'static str, first: &OsStr| {
         let mut list = first.to_owned();
         if let Some(rest) = current(variable).filter(|rest| !rest.is_empty()) {
-            list.push(":");
+            list.push(if cfg!(windows) { ";" } else { ":" });
             list.push(rest);
         }
         (variable, list)

@@ -1,20 +1,39 @@
-//! Starts an app with the layer loaded, and holds a connection to each device that it creates.
+//! Starts an app with the layer loaded, here or on Android, and holds a connection to each
+//! graphics device that it creates.
 //!
 //! This crate moves messages and ends processes. It does not know what the messages mean.
 
+pub mod android;
+mod app;
 mod connections;
 mod layer;
+mod local;
+mod stat;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
 mod target;
-mod unix;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
+pub use app::Exit;
 pub use connections::ConnectionId;
 pub use layer::{LAYER_NAME, LIBRARY_FILE, Layer};
 pub use target::{Message, Target};
-pub use unix::{Exit, catch_interrupts};
+
+/// Returns a flag that Ctrl-C, a hang-up or `kill` sets, instead of ending this process. The app
+/// has a process group of its own, so it would otherwise be left behind.
+pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    for signal in system::INTERRUPTS {
+        signal_hook::flag::register(signal, Arc::clone(&flag))?;
+    }
+    Ok(flag)
+}
 
 /// What to start.
 #[derive(Clone, Debug)]
@@ -40,4 +59,6 @@ pub enum LaunchError {
     BadLayer { path: PathBuf, cause: io::Error },
     #[error("cannot set up a temporary folder for the layer: {0}")]
     Folder(io::Error),
+    #[error(transparent)]
+    Android(#[from] android::AndroidError),
 }

@@ -1,58 +1,32 @@
-//! Everything that is particular to Unix: sockets, process groups and signals.
+//! Everything that is particular to Unix: process groups and signals.
 #![allow(unsafe_code)]
 
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::PermissionsExt;
-pub(crate) use std::os::unix::net::{UnixListener as Listener, UnixStream as Stream};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::Duration;
-use std::{env, fmt, fs};
+use std::{env, fs};
 
 use drawscope_protocol::SOCKET_VARIABLE;
 use tempfile::TempDir;
 
-pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
+use crate::local::FOLDER_PREFIX;
+use crate::stat;
 
-/// Returns a flag that Ctrl-C, a hang-up or `kill` sets, instead of ending this process. The app
-/// has a process group of its own, so it would otherwise be left behind.
-pub fn catch_interrupts() -> io::Result<Arc<AtomicBool>> {
-    let flag = Arc::new(AtomicBool::new(false));
-    for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP] {
-        signal_hook::flag::register(signal, Arc::clone(&flag))?;
-    }
-    Ok(flag)
-}
+pub(crate) const INTERRUPTS: [i32; 3] = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
 
-/// How the program that was started ended. It prints as a predicate: "exited with status 3".
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Exit(pub(crate) ExitStatus);
-
-impl Exit {
-    pub fn is_success(self) -> bool {
-        self.0.success()
-    }
-}
-
-impl fmt::Display for Exit {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(signal) = self.0.signal() else {
-            return match self.0.code() {
-                Some(0) | None => write!(out, "exited"),
-                Some(code) => write!(out, "exited with status {code}"),
-            };
-        };
-        let faults = [libc::SIGSEGV, libc::SIGABRT, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
-        let verb = if faults.contains(&signal) { "crashed with" } else { "was ended by" };
-        match signal_hook::low_level::signal_name(signal) {
-            Some(name) => write!(out, "{verb} signal {signal} ({name})"),
-            None => write!(out, "{verb} signal {signal}"),
-        }
-    }
+/// What a signal did to a process, if one ended it.
+pub(crate) fn unnatural_end(status: ExitStatus) -> Option<String> {
+    let signal = status.signal()?;
+    let faults = [libc::SIGSEGV, libc::SIGABRT, libc::SIGBUS, libc::SIGILL, libc::SIGFPE];
+    let verb = if faults.contains(&signal) { "crashed with" } else { "was ended by" };
+    Some(match signal_hook::low_level::signal_name(signal) {
+        Some(name) => format!("{verb} signal {signal} ({name})"),
+        None => format!("{verb} signal {signal}"),
+    })
 }
 
 /// A folder that only this user can enter, fit to hold a socket and to stand in a search path.
@@ -84,47 +58,61 @@ pub(crate) struct Family {
     mark: Vec<u8>,
 }
 
-pub(crate) struct Member {
-    pub id: u32,
-    pub processor_time: Duration,
+struct Member {
+    id: u32,
+    processor_time: Duration,
+}
+
+/// Whether the app that was given this socket still runs.
+pub(crate) fn is_in_use(socket: &Path) -> bool {
+    Family::of(u32::MAX, socket).is_running()
 }
 
 impl Family {
-    pub fn new(leader: u32, socket: &Path) -> Self {
-        let mark = [SOCKET_VARIABLE.as_bytes(), b"=", socket.as_os_str().as_bytes()].concat();
-        Self { group: leader, mark }
+    pub fn new(leader: &Child, socket: &Path) -> io::Result<Self> {
+        Ok(Self::of(leader.id(), socket))
     }
 
-    /// Those that still run. One that has ended but was never waited for is not among them.
-    pub fn members(&self) -> Vec<Member> {
+    fn of(group: u32, socket: &Path) -> Self {
+        let mark = [SOCKET_VARIABLE.as_bytes(), b"=", socket.as_os_str().as_bytes()].concat();
+        Self { group, mark }
+    }
+
+    pub fn is_running(&self) -> bool {
+        !self.members().is_empty()
+    }
+
+    pub fn processor_time(&self) -> Duration {
+        self.members().iter().map(|member| member.processor_time).sum()
+    }
+
+    /// Asks its processes to end or, with `force`, ends them.
+    pub fn end(&self, force: bool) {
+        let signals: &[i32] =
+            if force { &[libc::SIGKILL] } else { &[libc::SIGTERM, libc::SIGCONT] };
+        for member in self.members() {
+            for signal in signals {
+                // SAFETY: `kill` touches no memory. It fails harmlessly if the process has gone.
+                unsafe { libc::kill(member.id as libc::pid_t, *signal) };
+            }
+        }
+    }
+
+    /// Those that still run.
+    fn members(&self) -> Vec<Member> {
         let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
         let ids = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
         ids.filter_map(|id| self.member(id)).collect()
     }
 
     fn member(&self, id: u32) -> Option<Member> {
-        const TICK: Duration = Duration::from_millis(10);
         let stat = fs::read(format!("/proc/{id}/stat")).ok()?;
-        let stat = String::from_utf8_lossy(&stat);
-        // The fields follow the program's name, which may hold anything.
-        let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
-        let number = |at: usize| fields.get(at)?.parse::<u32>().ok();
+        let stat = stat::parse(&String::from_utf8_lossy(&stat))?;
         let is_marked = || {
             let variables = fs::read(format!("/proc/{id}/environ")).unwrap_or_default();
             variables.split(|byte| *byte == 0).any(|variable| variable == self.mark)
         };
-        if *fields.first()? == "Z" || !(number(2)? == self.group || is_marked()) {
-            return None;
-        }
-        Some(Member { id, processor_time: TICK * number(11)?.saturating_add(number(12)?) })
-    }
-}
-
-/// Asks a process to end or, with `force`, ends it.
-pub(crate) fn end(id: u32, force: bool) {
-    let signals: &[i32] = if force { &[libc::SIGKILL] } else { &[libc::SIGTERM, libc::SIGCONT] };
-    for signal in signals {
-        // SAFETY: `kill` touches no memory. It fails harmlessly if the process has gone.
-        unsafe { libc::kill(id as libc::pid_t, *signal) };
+        (!stat.is_zombie && (stat.group == self.group || is_marked()))
+            .then_some(Member { id, processor_time: stat.processor_time })
     }
 }

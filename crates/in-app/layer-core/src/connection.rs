@@ -1,20 +1,40 @@
 //! The socket to the host.
 
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::net::UnixStream;
+#[cfg(unix)]
+use std::os::unix::net::UnixStream as Stream;
 
 use drawscope_protocol::{Command, Event, HOST_SILENCE_LIMIT, SOCKET_VARIABLE};
+#[cfg(windows)]
+use socket2::Socket as Stream;
+
+use crate::setting;
 
 pub fn is_host_named() -> bool {
-    std::env::var_os(SOCKET_VARIABLE).is_some()
+    setting(SOCKET_VARIABLE).is_some()
 }
 
-pub struct Connection(BufReader<UnixStream>);
+pub struct Connection(BufReader<Stream>);
+
+#[cfg(unix)]
+fn reach(address: &OsStr) -> io::Result<Stream> {
+    match address.to_str().and_then(|text| text.strip_prefix(drawscope_protocol::LISTEN_MARK)) {
+        Some(name) => crate::listen::wait_for_host(name),
+        None => Stream::connect(address),
+    }
+}
+
+#[cfg(windows)]
+fn reach(address: &OsStr) -> io::Result<Stream> {
+    let stream = Stream::new(socket2::Domain::UNIX, socket2::Type::STREAM, None)?;
+    stream.connect(&socket2::SockAddr::unix(address)?)?;
+    Ok(stream)
+}
 
 impl Connection {
     pub fn open() -> io::Result<Self> {
-        let path = std::env::var_os(SOCKET_VARIABLE).ok_or(io::ErrorKind::NotFound)?;
-        let stream = UnixStream::connect(path)?;
+        let stream = reach(&setting(SOCKET_VARIABLE).ok_or(io::ErrorKind::NotFound)?)?;
         stream.set_read_timeout(Some(HOST_SILENCE_LIMIT))?;
         stream.set_write_timeout(Some(HOST_SILENCE_LIMIT))?;
         Ok(Self(BufReader::new(stream)))

@@ -1,9 +1,10 @@
 //! Keeps the layer's faults and chatter away from the app.
 
-use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use drawscope_protocol::LOG_VARIABLE;
+
+use crate::process;
 
 /// Runs `work`, and turns a panic into a message.
 #[inline]
@@ -16,8 +17,7 @@ pub fn guard<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 pub fn log(message: std::fmt::Arguments) {
-    if std::env::var_os(LOG_VARIABLE).is_some() {
-        // The app may have closed stderr.
-        let _ = writeln!(std::io::stderr(), "drawscope layer: {message}");
+    if process::setting(LOG_VARIABLE).is_some() {
+        process::write_log(message);
     }
 }

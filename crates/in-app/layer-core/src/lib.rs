@@ -6,9 +6,13 @@
 mod connection;
 mod frames;
 mod guard;
+#[cfg(unix)]
+mod listen;
+mod process;
 mod session;
 
 pub use connection::is_host_named;
 pub use frames::Tally;
 pub use guard::{guard, log};
+pub use process::setting;
 pub use session::Session;

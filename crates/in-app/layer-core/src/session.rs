@@ -42,7 +42,7 @@ impl Session {
         session.send(&Event::Hello(Hello {
             version: VERSION,
             process_id: std::process::id(),
-            command: std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(),
+            command: crate::process::command(),
             application,
             api,
             device,

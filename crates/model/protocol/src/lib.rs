@@ -28,6 +28,15 @@ pub const VERSION: u32 = 1;
 /// Holds the path of the host's Unix socket. Without it a layer passes every call through.
 pub const SOCKET_VARIABLE: &str = "DRAWSCOPE_SOCKET";
 
+/// In front of that value, it turns the direction round, as Android needs: the rest is the name
+/// of an abstract socket on which the layer waits for the host's call.
+pub const LISTEN_MARK: char = '@';
+
+/// Android apps get no environment, so `DRAWSCOPE_X` reaches a layer as `debug.drawscope.x`.
+pub fn property_of(variable: &str) -> String {
+    format!("debug.drawscope.{}", variable.trim_start_matches("DRAWSCOPE_").to_ascii_lowercase())
+}
+
 /// Set to anything, it makes a layer say on stderr what it is doing.
 pub const LOG_VARIABLE: &str = "DRAWSCOPE_LAYER_LOG";
 

@@ -1,0 +1,123 @@
+//! An app that runs on this machine.
+
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, io, thread};
+
+use drawscope_protocol::SOCKET_VARIABLE;
+use socket2::{Domain, SockAddr, Socket, Type};
+use tempfile::TempDir;
+
+use crate::app::App;
+use crate::connections::{Connections, Source};
+use crate::system::{self, Family};
+use crate::{Exit, Launch, LaunchError, layer};
+
+pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
+/// How long an app has to end by itself once asked, and then once forced.
+const GRACE: Duration = Duration::from_secs(2);
+const SOCKET_FILE: &str = "socket";
+/// Marks the folder of an app that was left running.
+const LEFT_FILE: &str = "drawscope-left-running";
+
+pub(crate) struct LocalApp {
+    child: Child,
+    family: Family,
+    folder: TempDir,
+}
+
+pub(crate) fn launch(launch: &Launch) -> Result<(LocalApp, Source), LaunchError> {
+    let (program, arguments) = launch.command.split_first().ok_or(LaunchError::NoProgram)?;
+    let folder = system::private_folder().map_err(LaunchError::Folder)?;
+    remove_leftovers(folder.path());
+    launch.layer.install(folder.path())?;
+    let socket = folder.path().join(SOCKET_FILE);
+    let source = listen(&socket).map_err(LaunchError::Folder)?;
+
+    let mut process = Command::new(program);
+    process.args(arguments).stdout(io::stderr()).env(SOCKET_VARIABLE, &socket);
+    process.envs(layer::environment(folder.path(), |name| env::var_os(name)));
+    if !launch.shares_stdin {
+        process.stdin(Stdio::null());
+    }
+    system::set_apart(&mut process);
+    let cannot_start = |cause: io::Error| {
+        let program = program.display().to_string();
+        match cause.kind() {
+            io::ErrorKind::NotFound => LaunchError::NotFound { program },
+            _ => LaunchError::CannotStart { program, cause },
+        }
+    };
+    let child = process.spawn().map_err(cannot_start)?;
+    let family = Family::new(&child, &socket).map_err(cannot_start)?;
+    Ok((LocalApp { child, family, folder }, source))
+}
+
+fn listen(path: &Path) -> io::Result<Source> {
+    let listener = Socket::new(Domain::UNIX, Type::STREAM, None)?;
+    listener.bind(&SockAddr::unix(path)?)?;
+    listener.listen(128)?;
+    listener.set_nonblocking(true)?;
+    Ok(Box::new(move || listener.accept().ok().map(|(socket, _)| socket)))
+}
+
+impl App for LocalApp {
+    fn process_id(&self) -> u32 {
+        self.child.id()
+    }
+
+    fn exit(&mut self, wait: Duration, _is_connected: bool) -> Option<Exit> {
+        let started = Instant::now();
+        loop {
+            let status = self.child.try_wait().ok()?;
+            if status.is_some() || started.elapsed() >= wait {
+                return status.map(Exit::Status);
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+
+    fn has_processes(&self) -> bool {
+        self.family.is_running()
+    }
+
+    fn processor_time(&self) -> Duration {
+        self.family.processor_time()
+    }
+
+    fn end(&mut self, connections: &mut Connections) {
+        for force in [false, true] {
+            self.family.end(force);
+            // An app that handles the signal cannot act on it while its layer holds it.
+            connections.close_all();
+            let started = Instant::now();
+            while started.elapsed() < GRACE {
+                if self.exit(Duration::ZERO, false).is_some() && !self.has_processes() {
+                    return;
+                }
+                thread::sleep(Duration::from_millis(20));
+            }
+        }
+    }
+
+    /// The layer's files stay for the processes that the app starts later.
+    fn leave_running(&mut self) {
+        let mark = self.folder.path().join(LEFT_FILE);
+        self.folder.disable_cleanup(self.has_processes() && fs::write(mark, "").is_ok());
+    }
+}
+
+/// Removes the folders beside `folder` whose apps were left running and have since ended.
+fn remove_leftovers(folder: &Path) {
+    let others = folder.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
+    for path in others.flatten().map(|entry| entry.path()) {
+        let is_ours = path
+            .file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes()));
+        if is_ours && path.join(LEFT_FILE).exists() && !system::is_in_use(&path.join(SOCKET_FILE)) {
+            // Another user's, or one that another recording is removing, is no concern here.
+            let _ = fs::remove_dir_all(path);
+        }
+    }
+}
