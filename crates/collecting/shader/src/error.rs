@@ -30,6 +30,12 @@ pub enum ShaderError {
     Mismatch(Vec<String>),
 }
 
+impl From<drawscope_spirv::Unreadable> for ShaderError {
+    fn from(error: drawscope_spirv::Unreadable) -> Self {
+        Self::Unreadable(error.0)
+    }
+}
+
 pub(crate) fn unreadable(cause: impl ToString) -> ShaderError {
     ShaderError::Unreadable(cause.to_string())
 }

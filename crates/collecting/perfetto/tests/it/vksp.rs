@@ -10,7 +10,8 @@ fn trace() -> Option<PathBuf> {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/data/vksp/compute.trace");
     if !path.is_file() {
         // Unlike `eprintln!`, this is shown for a test that passes.
-        writeln!(io::stderr(), "SKIPPED: there is no {}", path.display()).unwrap();
+        let line = format!("SKIPPED: there is no {}\n", path.display());
+        io::stderr().write_all(line.as_bytes()).unwrap();
     }
     path.is_file().then_some(path)
 }

@@ -24,7 +24,7 @@ pub(crate) struct Module {
     /// Types, constants and variables.
     pub globals: Vec<Instruction>,
     pub functions: Vec<Function>,
-    /// See [`super::Parsed::spec_operations`].
+    /// See [`drawscope_spirv::Parsed::spec_operations`].
     pub spec_operations: FxHashSet<Id>,
 }
 

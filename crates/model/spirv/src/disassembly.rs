@@ -5,31 +5,28 @@
 use std::fmt::Write;
 
 use rspirv::binary::Disassemble;
-use rspirv::spirv::GlslStd450Op;
+use rspirv::dr::{Instruction, Operand};
+use rspirv::spirv::{GlslStd450Op, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::error::{Result, guarded};
-use crate::ir::{Id, Instruction, Op, Operand, Operands, Parsed, parse};
+use crate::{Id, Operands, Parsed, Result, parse};
 
 const RESULT_COLUMNS: usize = 14;
 
-/// The whole module, with every entry point and its debug information.
+/// The whole module, with every entry point and its debug information. It may panic as [`parse`] may.
 pub fn disassemble(spirv: &[u8]) -> Result<String> {
-    guarded(|| {
-        let parsed = parse(spirv)?;
-        let definitions = parsed.instructions.iter().filter_map(|it| Some((it.result_id?, it)));
-        let mut printer =
-            Printer { definitions: definitions.collect(), names: FxHashMap::default() };
-        printer.choose_names(&parsed);
-        let [_, major, minor, _] = parsed.version.to_be_bytes();
-        let mut text = format!("; SPIR-V\n; Version: {major}.{minor}\n; Bound: {}\n", parsed.bound);
-        for instruction in &parsed.instructions {
-            let is_wrapped = parsed.spec_operations.contains(&instruction.result());
-            // Writing to a string cannot fail.
-            let _ = writeln!(text, "{}", printer.line(instruction, is_wrapped));
-        }
-        Ok(text)
-    })
+    let parsed = parse(spirv)?;
+    let definitions = parsed.instructions.iter().filter_map(|it| Some((it.result_id?, it)));
+    let mut printer = Printer { definitions: definitions.collect(), names: FxHashMap::default() };
+    printer.choose_names(&parsed);
+    let [_, major, minor, _] = parsed.version.to_be_bytes();
+    let mut text = format!("; SPIR-V\n; Version: {major}.{minor}\n; Bound: {}\n", parsed.bound);
+    for instruction in &parsed.instructions {
+        let is_wrapped = parsed.spec_operations.contains(&instruction.result());
+        // Writing to a string cannot fail.
+        let _ = writeln!(text, "{}", printer.line(instruction, is_wrapped));
+    }
+    Ok(text)
 }
 
 struct Printer<'a> {

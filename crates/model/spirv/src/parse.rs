@@ -1,19 +1,18 @@
 //! From bytes to a list of instructions, with the checks that later code relies on.
 
 use rspirv::binary::{Consumer, ParseAction, parse_words};
-use rspirv::dr::ModuleHeader;
-use rspirv::spirv::MAGIC_NUMBER;
+use rspirv::dr::{Instruction, ModuleHeader};
+use rspirv::spirv::{MAGIC_NUMBER, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Id, Instruction, Op, Operands};
-use crate::error::{Result, unreadable};
+use crate::{Id, Operands, Result, unreadable};
 
 const HEADER_WORDS: usize = 5;
 // Both limits are SPIR-V's own.
 const MAX_BOUND: u32 = 4_194_303;
 const MAX_TYPE_DEPTH: u32 = 255;
 
-pub(crate) struct Parsed {
+pub struct Parsed {
     pub version: u32,
     pub generator: u32,
     pub bound: u32,
@@ -23,11 +22,12 @@ pub(crate) struct Parsed {
     pub spec_operations: FxHashSet<Id>,
 }
 
-pub(crate) fn is_spirv(bytes: &[u8]) -> bool {
+pub fn is_spirv(bytes: &[u8]) -> bool {
     bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) || bytes.starts_with(&MAGIC_NUMBER.to_be_bytes())
 }
 
-pub(crate) fn parse(bytes: &[u8]) -> Result<Parsed> {
+/// rspirv panics on some malformed modules, so a caller must guard this.
+pub fn parse(bytes: &[u8]) -> Result<Parsed> {
     if !is_spirv(bytes) {
         return Err(unreadable("it does not begin with SPIR-V's magic number"));
     }
