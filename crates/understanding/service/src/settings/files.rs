@@ -70,7 +70,7 @@ pub fn own(path: &Path) -> Result<File> {
     Ok(File { path: path.to_owned(), values: table.into_iter().map(value).collect::<Result<_>>()? })
 }
 
-fn text(path: &Path) -> Result<String> {
+pub fn text(path: &Path) -> Result<String> {
     // A Python environment is often a folder named `.env`.
     let Some(metadata) = path.metadata().ok().filter(fs::Metadata::is_file) else {
         return Ok(String::new());

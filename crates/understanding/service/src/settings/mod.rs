@@ -2,6 +2,7 @@
 
 mod files;
 mod keys;
+mod saving;
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -14,16 +15,21 @@ use self::keys::{KEYS, Key, Kind};
 use crate::logs::LogLevel;
 use crate::{Error, Result};
 
+const OWN_FILE: &str = "drawscope.toml";
+
 /// Not `Debug`, since it holds keys.
 #[derive(Clone, Default)]
 pub struct Settings {
     found: HashMap<&'static str, Found>,
+    sources: Sources,
 }
 
 #[derive(Clone)]
 struct Found {
     value: String,
     source: String,
+    /// Whether its source counts before the file that settings are saved in.
+    outranks_saved: bool,
 }
 
 /// Where to look.
@@ -50,6 +56,8 @@ pub struct Setting {
     pub is_set: bool,
     /// The flag, variable or file that set it, or `default`.
     pub source: String,
+    /// Why it cannot be saved; null if it can.
+    pub locked: Option<String>,
 }
 
 impl Settings {
@@ -57,9 +65,10 @@ impl Settings {
     pub fn read(sources: &Sources) -> Result<Self> {
         let here = &sources.working_dir;
         let dotenv = files::assignments(&here.join(".env"), files::Syntax::Dotenv)?;
-        let own = [Some(here), sources.config_dir.as_ref()].into_iter().flatten();
-        let own = own.map(|folder| files::own(&folder.join("drawscope.toml")));
-        let own = own.collect::<Result<Vec<_>>>()?;
+        let own = |folder: &PathBuf| files::own(&folder.join(OWN_FILE));
+        let local = Some(here).filter(|it| Some(*it) != sources.config_dir.as_ref());
+        let local = local.map(own).transpose()?;
+        let saved = sources.config_dir.as_ref().map(own).transpose()?;
         let pysdp = ["config.ini", "secrets.ini"].into_iter();
         let pysdp = pysdp.map(|name| files::assignments(&here.join(name), files::Syntax::Ini));
         let pysdp = pysdp.collect::<Result<Vec<_>>>()?;
@@ -67,7 +76,7 @@ impl Settings {
         let find = |key: &Key| {
             let found = |value: Option<&String>, source: String| {
                 let value = value.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())?;
-                Some(Found { value, source })
+                Some(Found { value, source, outranks_saved: false })
             };
             let in_file = |file: &files::File, name: &str| {
                 let mut found = found(file.values.get(name), file.path.display().to_string())?;
@@ -83,10 +92,18 @@ impl Settings {
             found(sources.flags.get(key.name), "the command line".to_owned())
                 .or_else(|| variables.iter().find_map(in_environment))
                 .or_else(|| variables.iter().find_map(|name| in_file(&dotenv, name)))
-                .or_else(|| own.iter().find_map(|file| in_file(file, key.name)))
+                .or_else(|| in_file(local.as_ref()?, key.name))
+                .map(|found| Found { outranks_saved: true, ..found })
+                .or_else(|| in_file(saved.as_ref()?, key.name))
                 .or_else(|| pysdp.iter().find_map(|file| in_file(file, &key.ini?.to_lowercase())))
         };
-        Ok(Self { found: KEYS.iter().filter_map(|key| Some((key.name, find(key)?))).collect() })
+        let found = KEYS.iter().filter_map(|key| Some((key.name, find(key)?))).collect();
+        Ok(Self { found, sources: sources.clone() })
+    }
+
+    /// From the same places, whose files may have changed since.
+    pub fn reread(&self) -> Result<Self> {
+        Self::read(&self.sources)
     }
 
     /// What was set, else the default.
@@ -130,6 +147,7 @@ impl Settings {
             is_secret: key.kind == Kind::Secret,
             is_set: self.found.contains_key(key.name),
             source: self.source(key.name).to_owned(),
+            locked: self.locked(key),
         };
         KEYS.iter().map(setting).collect()
     }

@@ -1,0 +1,174 @@
+//! Changing settings, in the user's own `drawscope.toml`. Its comments and order are kept.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use parking_lot::Mutex;
+use toml_edit::{DocumentMut, Item, Value};
+use ureq::http::Uri;
+
+use super::keys::{KEYS, Key, Kind};
+use super::{OWN_FILE, Settings, files};
+use crate::live::Sdpcli;
+use crate::logs::LogLevel;
+use crate::{Error, Result};
+
+/// A mistake in one of these would hide the project, or lock out the page that made it.
+const FIXED: &[&str] = &["project_dir", "working_dir", "host", "port", "token", "allowed_hosts"];
+const MAX_VALUE_BYTES: usize = 4096;
+
+/// Two savings at once would each lose the other's change.
+static SAVING: Mutex<()> = Mutex::new(());
+
+impl Settings {
+    /// The file that [`save`](Self::save) writes.
+    pub fn file(&self) -> Option<PathBuf> {
+        Some(self.sources.config_dir.as_ref()?.join(OWN_FILE))
+    }
+
+    /// Saves all of `changes` or none, and returns the settings as they then are. An absent or empty
+    /// value takes the setting out of the file.
+    pub fn save(&self, changes: &BTreeMap<String, Option<String>>) -> Result<Self> {
+        let _alone = SAVING.lock();
+        let now = self.reread()?;
+        let path = now.file().context("you have no configuration folder to save settings in")?;
+        let text = files::text(&path)?;
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            let cause = "is not UTF-8, so saving would damage it";
+            return Err(Error::Invalid(format!("{} {cause}", path.display())));
+        }
+        let mut document: DocumentMut = text.parse().context("cannot edit the settings file")?;
+        for (name, value) in changes {
+            let key = KEYS.iter().find(|key| key.name == name);
+            let key =
+                key.ok_or_else(|| Error::Invalid(format!("there is no setting \"{name}\"")))?;
+            if let Some(reason) = now.locked(key) {
+                return Err(Error::Conflict(format!("{name} cannot be changed here: {reason}")));
+            }
+            match value.as_deref().map(str::trim).filter(|it| !it.is_empty()) {
+                Some(value) => {
+                    check(key, value).map_err(|rule| Error::Invalid(format!("{name} {rule}")))?;
+                    set(&mut document, name, value);
+                }
+                None => unset(&mut document, name),
+            }
+        }
+        replace(&path, &document.to_string())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        self.reread()
+    }
+
+    /// Why saving this setting would be of no use, or is not allowed.
+    pub(super) fn locked(&self, key: &Key) -> Option<String> {
+        if FIXED.contains(&key.name) {
+            return Some("it is given when the server starts".to_owned());
+        }
+        let found = self.found.get(key.name).filter(|it| it.outranks_saved)?;
+        Some(format!("{} sets it, and counts first", found.source))
+    }
+}
+
+/// The rule that a value breaks. It does not quote the value, which may be a key.
+fn check(key: &Key, value: &str) -> Result<(), &'static str> {
+    let is_web = |it: Uri| matches!(it.scheme_str(), Some("http" | "https"));
+    let level = || serde_json::from_value::<LogLevel>(value.to_lowercase().into());
+    if value.len() > MAX_VALUE_BYTES || value.contains(char::is_control) {
+        Err("must be one line of at most 4096 bytes")
+    } else if key.name == "sdpcli_url" && Sdpcli::new(value).is_err() {
+        Err("must be a plain address such as http://localhost:5000")
+    } else if key.kind == Kind::Address && !value.parse().is_ok_and(is_web) {
+        Err("must be an address that begins with http:// or https://")
+    } else if key.name == "log_level" && level().is_err() {
+        Err("must be debug, info, warning or error")
+    } else {
+        Ok(())
+    }
+}
+
+fn set(document: &mut DocumentMut, name: &str, text: &str) {
+    let mut value = Value::from(text);
+    if let Some(old) = document.get(name).and_then(Item::as_value) {
+        *value.decor_mut() = old.decor().clone();
+    }
+    document[name] = Item::Value(value);
+}
+
+/// The comments above a line belong to its key, so they move to the end rather than go with it.
+fn unset(document: &mut DocumentMut, name: &str) {
+    let Some((key, _)) = document.remove_entry(name) else { return };
+    let above = key.leaf_decor().prefix().and_then(|it| it.as_str()).unwrap_or_default();
+    let end = format!("{above}{}", document.trailing().as_str().unwrap_or_default());
+    document.set_trailing(end);
+}
+
+/// In one step, through any link. A temporary file is readable by its owner alone, as keys need.
+fn replace(path: &Path, text: &str) -> anyhow::Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().context("it has no folder")?;
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(&path)?;
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::Sources;
+
+    fn settings(folder: &Path, environment: &[(&str, &str)]) -> Settings {
+        Settings::read(&Sources {
+            environment: environment.iter().map(|&(a, b)| (a.to_owned(), b.to_owned())).collect(),
+            working_dir: folder.join("here"),
+            config_dir: Some(folder.to_owned()),
+            ..Sources::default()
+        })
+        .unwrap()
+    }
+
+    fn changes(pairs: &[(&str, &str)]) -> BTreeMap<String, Option<String>> {
+        pairs.iter().map(|&(name, value)| (name.to_owned(), Some(value.to_owned()))).collect()
+    }
+
+    #[test]
+    fn saving_keeps_the_rest_of_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join(OWN_FILE);
+        let before =
+            "\u{feff}# Mine\nport = 9000\nllm_model = 'a' # cheap\n# Old\nvlm_model = 'v'\n";
+        fs::write(&path, before).unwrap();
+        let wanted = [("llm_model", " b "), ("llm_key", "k\"\\#"), ("vlm_model", "")];
+        let saved = settings(folder.path(), &[]).save(&changes(&wanted)).unwrap();
+
+        assert_eq!(saved.text("llm_key"), Some("k\"\\#"));
+        assert_eq!(
+            fs::read_to_string(&path).unwrap(),
+            "# Mine\nport = 9000\nllm_model = \"b\" # cheap\nllm_key = 'k\"\\#'\n# Old\n"
+        );
+        #[cfg(unix)]
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0);
+    }
+
+    #[test]
+    fn one_refusal_saves_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let settings = settings(folder.path(), &[("DRAWSCOPE_VLM_MODEL", "v")]);
+        for (name, value, cause) in [
+            ("vlm_model", "w", "$DRAWSCOPE_VLM_MODEL sets it"),
+            ("token", "t", "when the server starts"),
+            ("log_level", "loud", "must be debug"),
+            ("llm_endpoint", "localhost:11434", "begins with http"),
+            ("llm_key", "a\nb", "one line"),
+            ("colour", "red", "no setting \"colour\""),
+        ] {
+            let refusal = settings.save(&changes(&[("chat_model", "c"), (name, value)])).err();
+            assert!(refusal.unwrap().to_string().contains(cause), "{name}");
+        }
+        assert!(!folder.path().join(OWN_FILE).exists());
+    }
+}
