@@ -16,6 +16,8 @@ pub struct Need {
 
 enum Sign {
     Programs(&'static [&'static str]),
+    /// npm, and a Node.js that Vite runs on.
+    Node,
     Library(&'static str),
     PythonModule(&'static str),
     /// Any of these programs, or the variable that names one.
@@ -57,8 +59,8 @@ const COMPILER: Need = Need {
     pacman: "gcc",
 };
 const NODE: Need = Need {
-    name: "Node.js 20.19 or later, with npm",
-    sign: Sign::Programs(&["node", "npm"]),
+    name: "Node.js 20.19, or 22.12 or later, with npm (nodejs.org has it, if your system's is older)",
+    sign: Sign::Node,
     apt: "nodejs npm",
     dnf: "nodejs npm",
     pacman: "nodejs npm",
@@ -137,6 +139,11 @@ impl Need {
             Sign::AnyProgram(programs, variable) => {
                 std::env::var_os(variable).is_some() || programs.iter().any(|it| is_on_path(it))
             }
+            Sign::Node => {
+                let version = Command::new("node").arg("--version").output();
+                is_on_path("npm")
+                    && version.is_ok_and(|it| runs_vite(&String::from_utf8_lossy(&it.stdout)))
+            }
             Sign::Library(file) => Command::new("/sbin/ldconfig")
                 .arg("-p")
                 .output()
@@ -150,6 +157,13 @@ impl Need {
             }
         }
     }
+}
+
+/// `version` is as `node --version` prints it.
+fn runs_vite(version: &str) -> bool {
+    let mut numbers = version.trim_start_matches('v').split('.').map(|it| it.parse::<u32>().ok());
+    let (major, minor) = (numbers.next().flatten(), numbers.next().flatten());
+    matches!(major.zip(minor), Some((20, 19..) | (22, 12..) | (23.., _)))
 }
 
 fn has_gpu_with_driver() -> bool {
@@ -166,4 +180,14 @@ fn manifests(folder: &str) -> Vec<String> {
 fn file_names(folder: &Path) -> impl Iterator<Item = String> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.map(|entry| entry.file_name().to_string_lossy().into_owned())
+}
+
+#[test]
+fn the_node_of_an_older_system_does_not_count() {
+    for version in ["v20.19.0\n", "v22.12.0\n", "v24.0.1\n"] {
+        assert!(runs_vite(version), "{version}");
+    }
+    for version in ["v18.20.4\n", "v20.9.0\n", "v21.7.3\n", "v22.11.0\n", ""] {
+        assert!(!runs_vite(version), "{version}");
+    }
 }
