@@ -15,7 +15,12 @@ impl BlobId {
 
     #[cfg(feature = "file")]
     pub fn of(bytes: &[u8]) -> Self {
-        Self(blake3::hash(bytes).to_hex()[..Self::DIGITS].to_owned())
+        Self::of_hash(blake3::hash(bytes))
+    }
+
+    #[cfg(feature = "file")]
+    pub(crate) fn of_hash(hash: blake3::Hash) -> Self {
+        Self(hash.to_hex()[..Self::DIGITS].to_owned())
     }
 
     pub fn as_str(&self) -> &str {

@@ -26,7 +26,10 @@ pub fn open(folder: &Folder) -> Result<Connection> {
         let _lock = folder.lock_for_upkeep()?;
         schema::migrate(&mut connection, |new| user_data::restore(new, folder))?;
     }
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")?;
+    // With the default cache, a large import writes pages out and reads them back many times.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864; PRAGMA cache_size = -32768",
+    )?;
     Ok(connection)
 }
 

@@ -50,14 +50,17 @@ impl CaptureWriter {
     }
 
     fn write_frame(mut self, frame: &Frame) -> io::Result<String> {
-        let json = serde_json::to_vec(frame)?;
+        self.zip.start_file(FRAME_ENTRY, deflated())?;
+        let entry = Hashed { to: &mut self.zip, hasher: blake3::Hasher::new() };
+        let mut entry = BufWriter::with_capacity(1 << 18, entry);
+        serde_json::to_writer(&mut entry, frame)?;
+        let hash = entry.into_inner()?.hasher.finalize();
         let manifest = Manifest {
             format: FORMAT_NAME.to_owned(),
             version: FORMAT_VERSION,
             written_by: concat!("drawscope ", env!("CARGO_PKG_VERSION")).to_owned(),
-            content_hash: BlobId::of(&json).to_string(),
+            content_hash: BlobId::of_hash(hash).to_string(),
         };
-        self.add_entry(FRAME_ENTRY, &json)?;
         self.add_entry(MANIFEST_ENTRY, &serde_json::to_vec_pretty(&manifest)?)?;
         let file = self.zip.finish()?.into_inner()?;
         file.as_file().sync_all()?;
@@ -66,19 +69,45 @@ impl CaptureWriter {
     }
 
     fn add_entry(&mut self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        if bytes.len() as u64 > MAX_ENTRY_BYTES {
-            return Err(io::Error::other(format!("{name} is over the limit of 1 GiB")));
-        }
+        check_size(name, bytes.len() as u64)?;
         // Setting up a compressor costs more than a small entry could save.
         let is_small = bytes.len() < 512;
         let is_compressed = bytes.starts_with(b"\x89PNG") || bytes.starts_with(b"\xff\xd8\xff");
         let options = if is_small || is_compressed {
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored)
         } else {
-            SimpleFileOptions::default().compression_level(Some(1))
+            deflated()
         };
         self.zip.start_file(name, options)?;
         self.zip.write_all(bytes)
+    }
+}
+
+fn deflated() -> SimpleFileOptions {
+    SimpleFileOptions::default().compression_level(Some(1))
+}
+
+fn check_size(name: &str, size: u64) -> io::Result<()> {
+    if size > MAX_ENTRY_BYTES {
+        return Err(io::Error::other(format!("{name} is over the limit of 1 GiB")));
+    }
+    Ok(())
+}
+
+/// Hashes the frame's JSON on its way into the file, so that it is never whole in memory.
+struct Hashed<W> {
+    to: W,
+    hasher: blake3::Hasher,
+}
+
+impl<W: Write> Write for Hashed<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        check_size(FRAME_ENTRY, self.hasher.update(bytes).count())?;
+        self.to.write_all(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
     }
 }
 

@@ -35,7 +35,7 @@ pub struct DrawView {
 pub struct MetricComparison {
     pub key: String,
     pub name: String,
-    pub unit: Option<&'static str>,
+    pub unit: Option<String>,
     pub value: Option<Count>,
     #[serde(flatten)]
     pub range: MetricRange,
@@ -108,7 +108,7 @@ impl Service {
         let compare = |(metric, range): (&MetricColumn, &MetricRange)| MetricComparison {
             key: metric.key.clone(),
             name: metric.name.clone(),
-            unit: metric.unit,
+            unit: metric.unit.clone(),
             value: metric.values[draw_index],
             range: *range,
         };

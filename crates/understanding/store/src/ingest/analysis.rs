@@ -7,6 +7,7 @@ use drawscope_capture::{Frame, Label};
 use rusqlite::params;
 
 use crate::naming::total_clocks;
+use crate::read::pack_draws;
 use crate::table::{Writer, insert, json};
 use crate::{Analyzed, Corrections, Grouping, Result, now};
 
@@ -21,6 +22,7 @@ pub fn analysis(
 ) -> Result<()> {
     TABLES.iter().try_for_each(|table| writer.clear(table))?;
     labels(writer, frame, &analysis.labels, corrections)?;
+    pack_draws(writer)?;
     findings(writer, &analysis.findings)?;
     let (unit, frame_cost) = match &analysis.statistics {
         Some(all) => statistics(writer, all).map(|()| (all.unit, all.frame_cost))?,

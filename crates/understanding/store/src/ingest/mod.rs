@@ -12,6 +12,7 @@ pub use filing::{Entry, Filing, NEW_UUID, recount_archives};
 
 use crate::Result;
 use crate::naming::Names;
+use crate::read::pack_metrics;
 use crate::table::Writer;
 
 pub fn frame(writer: Writer, frame: &Frame, entry: &Entry) -> Result<()> {
@@ -25,5 +26,6 @@ pub fn frame(writer: Writer, frame: &Frame, entry: &Entry) -> Result<()> {
     resources::textures(writer, frame)?;
     resources::meshes(writer, frame)?;
     counters::of_draws(writer, frame)?;
+    pack_metrics(writer, frame.draws.len())?;
     counters::series(writer, frame)
 }

@@ -3,6 +3,7 @@
 mod calls;
 mod columns;
 mod entries;
+mod packed;
 mod rows;
 mod table;
 
@@ -11,6 +12,7 @@ pub(crate) use columns::json_column;
 use columns::read_label;
 use drawscope_capture::Label;
 pub use entries::SnapshotDetails;
+pub(crate) use packed::{pack_draws, pack_metrics};
 pub use rows::*;
 use rusqlite::{Connection, Params, Row, params};
 pub use table::{DrawColumns, MetricColumn, TextColumn, WORK_COUNTS};

@@ -77,7 +77,8 @@ pub struct Saving {
 }
 
 /// A counter's value, written without a fraction where it has none, as SQL gives it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(transparent)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Count(pub f64);
 

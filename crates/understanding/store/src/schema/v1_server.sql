@@ -46,3 +46,11 @@ ALTER TABLE snapshots ADD revision INTEGER NOT NULL DEFAULT 0;
 CREATE TRIGGER count_analyses AFTER UPDATE OF analyzed_at ON snapshots BEGIN
     UPDATE snapshots SET revision = revision + 1 WHERE snapshot_id = new.snapshot_id;
 END;
+
+-- Copies of other tables' values in a form that is quick to read. No promise is made about them.
+CREATE TABLE packed_columns (
+    snapshot_id INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    bytes BLOB NOT NULL,
+    PRIMARY KEY (snapshot_id, name)
+);
