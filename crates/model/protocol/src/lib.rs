@@ -11,13 +11,17 @@
 //! When the connection closes, or the host is silent for too long, the layer lets the app go on.
 //! Both ends ship together, so these types promise nothing beyond a matching [`VERSION`].
 
+mod extract;
 mod objects;
+mod programs;
 mod request;
 mod session;
 mod unit;
 mod wire;
 
+pub use extract::*;
 pub use objects::*;
+pub use programs::*;
 pub use request::*;
 pub use session::*;
 pub use unit::*;

@@ -13,6 +13,8 @@ pub struct Objects {
     pub samplers: Vec<(u64, Sampler)>,
     pub buffers: Vec<Buffer>,
     pub sets: Vec<DescriptorSet>,
+    #[serde(default)]
+    pub programs: Vec<crate::ProgramObject>,
 }
 
 /// A pipeline with its libraries folded in, or one combination of shader objects.
@@ -69,6 +71,8 @@ pub struct Descriptor {
     pub sampler_id: Option<u64>,
     /// Of a uniform, storage or texel buffer.
     pub buffer: Option<BufferRange>,
+    /// The `VkFormat` of a texel buffer.
+    pub texel_format: Option<u32>,
     pub dynamic_index: Option<u32>,
     /// The bytes of an inline uniform block.
     pub inline: Option<ByteBuf>,

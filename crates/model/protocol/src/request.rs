@@ -10,7 +10,7 @@ use drawscope_capture::{DriverStatistic, Stage, WorkCounts};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::BufferRange;
+use crate::{BufferRange, Extracted, Reach};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Request {
@@ -39,6 +39,8 @@ pub enum Request {
     Read(Vec<Read>),
     /// Asks the driver what it compiles a pipeline of this unit to. Replies `Executables`.
     Executables { pipeline_id: u64 },
+    /// Describes a dispatch so that it can run by itself. Replies `Extracted`.
+    Extract(Reach),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +55,7 @@ pub enum Reply {
     Built(u64),
     Data(Vec<Result<Data, String>>),
     Executables(Vec<ExecutableObject>),
+    Extracted(Box<Extracted>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -76,7 +79,7 @@ pub struct Variant {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// SPIR-V to use instead, or to add where the pipeline lacks that stage, with its entry point.
-    /// It keeps the stage's specialization values.
+    /// It keeps the stage's specialization values. For an OpenGL ES program it is GLSL text.
     pub shaders: Vec<(Stage, String, ByteBuf)>,
     /// Limits the draw to one pixel in a corner of the render area.
     pub one_pixel_scissor: bool,
