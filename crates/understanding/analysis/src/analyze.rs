@@ -17,7 +17,8 @@ use crate::{counters, experiment, finding, label, statistics, tile};
 pub struct Inputs<'a> {
     pub blobs: &'a dyn BlobSource,
     pub thresholds: &'a Thresholds,
-    /// The user's labels by `api_id`. They win over rules and over imported labels.
+    /// The user's labels by `api_id`, and a model's, whose source is `llm`. They win over rules
+    /// and over imported labels.
     pub corrections: &'a HashMap<u64, Label>,
 }
 

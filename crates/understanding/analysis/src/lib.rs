@@ -24,7 +24,7 @@ pub use cost::CostUnit;
 pub use experiment::CostSplit;
 pub use finding::{Cause, Evidence, Fact, Finding, Rule, Subject};
 pub use label::{CATEGORIES, LOW_CONFIDENCE};
-pub use report::{Picture, Pictures, Report, ReportError, Shows};
+pub use report::{Narrative, NarrativeStep, Picture, Pictures, Report, ReportError, Shows};
 pub use statistics::{Group, LabelQuality, Metric, Percentiles, Statistics, Totals};
 pub use thresholds::{Thresholds, ThresholdsError};
 pub use wording::{Language, Wording};

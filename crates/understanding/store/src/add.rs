@@ -65,6 +65,7 @@ impl Store {
             let file_name = &folder::capture_name(snapshot_id, content_hash);
             ingest::frame(writer, frame, &Entry { content_hash, file_name, filing })?;
             user_data::apply_name(connection, snapshot_id)?;
+            user_data::apply_model_results(connection, snapshot_id)?;
             reanalyze::analyze_into(writer, frame, analyze)?;
             connection.execute("DELETE FROM discarded_files WHERE file_name = ?1", [file_name])?;
             // Last: a kill from here to the commit leaves a file that the next start indexes.

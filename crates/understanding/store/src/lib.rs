@@ -31,7 +31,8 @@ pub use read::*;
 pub use reanalyze::{Analyzed, Correction, Corrections};
 use rusqlite::{Connection, TransactionBehavior};
 pub use user_data::{
-    Dashboard, Preferences, Project, ProjectFields, Question, Version, VersionFields,
+    Dashboard, ModelResult, Preferences, Project, ProjectFields, Question, ResultKind, Version,
+    VersionFields,
 };
 
 pub type SnapshotId = i64;

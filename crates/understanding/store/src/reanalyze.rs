@@ -10,7 +10,7 @@ use crate::read::json_column;
 use crate::table::{Writer, insert, json};
 use crate::{FailedStage, Result, SnapshotId, Store, StoreError, find, ingest, now, user_data};
 
-/// The user's labels by `api_id`.
+/// The user's labels by `api_id` and, where there is none, a model's.
 pub type Corrections = HashMap<u64, Label>;
 
 pub struct Analyzed {
@@ -95,5 +95,6 @@ fn corrections(connection: &Connection, snapshot_id: SnapshotId) -> Result<Corre
         };
         Ok((row.get::<_, i64>("api_id")?.cast_unsigned(), label))
     })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+    let models = user_data::model_labels(connection, snapshot_id)?.into_iter().map(Ok);
+    Ok(models.chain(rows).collect::<Result<_, _>>()?)
 }

@@ -52,6 +52,7 @@ pub fn label_draws(view: &FrameView<'_>, flow: &Flow, inputs: Inputs<'_>) -> Vec
     }
     lend_kinds_to_depth_draws(view, &mut readings);
     let label = |(draw, reading): (&Draw, Reading)| match inputs.corrections.get(&draw.api_id()) {
+        Some(label) if label.source == "llm" => label.clone(),
         Some(label) => Label { confidence: 1.0, source: "user".to_owned(), ..label.clone() },
         None => {
             let imported = draw.label.clone().filter(|label| !label.category.is_empty());

@@ -11,7 +11,7 @@ use crate::{Cause, Evidence, Finding, Language, Wording};
 
 #[derive(Serialize)]
 pub struct Card {
-    rank: u32,
+    pub(super) rank: u32,
     text: Wording,
     cause: Cause,
     evidence: Evidence,

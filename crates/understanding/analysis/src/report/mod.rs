@@ -1,8 +1,9 @@
 //! The report: Markdown for a pull request, and one HTML page that can be mailed to an artist.
 
 mod charts;
-mod escape;
+pub(crate) mod escape;
 mod findings;
+mod narrative;
 mod page;
 mod tables;
 mod words;
@@ -12,6 +13,7 @@ use std::collections::HashMap;
 use drawscope_capture::Frame;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
+pub use self::narrative::{Narrative, NarrativeStep};
 use crate::{Analysis, Language};
 
 pub struct Report<'a> {
@@ -21,6 +23,8 @@ pub struct Report<'a> {
     /// Of `frame`.
     pub analysis: &'a Analysis,
     pub language: Language,
+    /// Of the analysis's findings.
+    pub narrative: Option<&'a Narrative>,
 }
 
 /// The pictures of the HTML page. A finding without one is shown by its place in the frame.

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::charts::Timeline;
 use super::findings::{self, Card};
+use super::narrative::Section;
 use super::tables::{self, Correlation, DrawRow, Table};
 use super::words::Words;
 use super::{Picture, Pictures, Report, Shows};
@@ -26,6 +27,7 @@ pub struct Page<'a> {
     experiments_missed: Option<String>,
     /// The key of what to say when there are no findings.
     nothing_found: &'static str,
+    narrative: Option<Section<'a>>,
     findings: Vec<Card>,
     timeline: Option<Timeline>,
     tables: Vec<Table>,
@@ -67,10 +69,11 @@ impl From<&Picture> for Embedded {
 
 impl<'a> Page<'a> {
     pub fn new(report: &Report<'a>, pictures: &'a Pictures) -> Self {
-        let Report { name, frame, analysis, language } = *report;
+        let Report { name, frame, analysis, language, narrative } = *report;
         let (view, words) = (FrameView::new(frame), Words::new(language));
         let sources = Sources { view: &view, analysis, words: &words };
         let timeline = Timeline::new(sources);
+        let findings = findings::cards(sources, language, pictures, timeline.as_ref());
         Self {
             name,
             about: about(frame, &words),
@@ -87,7 +90,8 @@ impl<'a> Page<'a> {
             } else {
                 "no_findings"
             },
-            findings: findings::cards(sources, language, pictures, timeline.as_ref()),
+            narrative: narrative.map(|narrative| Section::new(narrative, &findings)),
+            findings,
             timeline,
             tables: tables::breakdowns(sources),
             costliest: tables::costliest(sources),

@@ -82,7 +82,7 @@ proptest! {
         // JSON has no NaN or infinity, so this also shows that every number is finite.
         let json = serde_json::to_string(&analysis).unwrap();
         prop_assert_eq!(&serde_json::from_str::<Analysis>(&json).unwrap(), &analysis);
-        let report = Report { name: "", frame: &scene.frame, analysis: &analysis, language: Language::English };
+        let report = Report { name: "", frame: &scene.frame, analysis: &analysis, language: Language::English, narrative: None };
         prop_assert!(!report.html(&Pictures::default()).unwrap().contains("NaN"));
     }
 }

@@ -54,7 +54,7 @@ impl Service {
         progress(Update::Stage("Analysing"));
         let analysis = self.analysis_of(&snapshot)?;
         let name = self.name_of(&snapshot)?;
-        let report = Report { name: &name, frame: &snapshot.frame, analysis: &analysis, language };
+        let report = Report { name: &name, frame: &snapshot.frame, analysis: &analysis, language, narrative: None };
         let failed =
             |stage: &str, error: &str| FailedStage { stage: stage.into(), error: error.into() };
         let mut failed_stages: Vec<_> =

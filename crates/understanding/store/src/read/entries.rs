@@ -25,6 +25,9 @@ pub struct SnapshotDetails {
     pub top_finding: Option<String>,
     #[serde(skip)]
     pub description: Option<String>,
+    /// The model that wrote the description, and when.
+    #[serde(skip)]
+    pub described: Option<(String, String)>,
 }
 
 impl Store {
@@ -67,7 +70,8 @@ fn details(
         "SELECT s.project_id, s.version_id, s.run_name, s.revision, coalesce(p.rotation, 0),
              d.screenshot_width, d.screenshot_height, d.description,
              (SELECT count(*) FROM frame_findings WHERE snapshot_id = s.snapshot_id),
-             (SELECT title FROM frame_findings WHERE snapshot_id = s.snapshot_id ORDER BY rank)
+             (SELECT title FROM frame_findings WHERE snapshot_id = s.snapshot_id ORDER BY rank),
+             d.vlm_model, d.generated_at
          FROM snapshots AS s LEFT JOIN snapshot_preferences AS p USING (snapshot_id)
          LEFT JOIN snapshot_descriptions AS d USING (snapshot_id) {clause}"
     );
@@ -81,6 +85,7 @@ fn details(
             screenshot_width: row.get(5)?,
             screenshot_height: row.get(6)?,
             description: row.get(7)?,
+            described: Option::zip(row.get("vlm_model")?, row.get("generated_at")?),
             finding_count: row.get(8)?,
             top_finding: row.get(9)?,
         })

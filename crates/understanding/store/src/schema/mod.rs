@@ -14,6 +14,7 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("v1_counters.sql"),
     include_str!("v1_analysis.sql"),
     include_str!("v1_server.sql"),
+    include_str!("v1_assistant.sql"),
 )];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();

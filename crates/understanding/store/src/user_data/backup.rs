@@ -11,7 +11,7 @@ use crate::read::select;
 use crate::{Folder, Result, StoreError};
 
 const FILE: &str = "user-data.json";
-const TABLES: [&str; 7] = [
+const TABLES: [&str; 9] = [
     "projects",
     "versions",
     "questions",
@@ -19,6 +19,8 @@ const TABLES: [&str; 7] = [
     "snapshot_preferences",
     "label_corrections",
     "dropped_files",
+    "model_results",
+    "model_usage",
 ];
 
 /// Call it inside the transaction, which keeps other writers of the file out.

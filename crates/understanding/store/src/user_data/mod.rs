@@ -1,11 +1,14 @@
 //! What users make, which no capture file holds.
 
 mod backup;
+mod model_results;
 mod preferences;
 mod projects;
 mod questions;
 
 pub(crate) use backup::{restore, save};
+pub use model_results::{ModelResult, ResultKind};
+pub(crate) use model_results::{apply_model_results, model_labels};
 pub use preferences::Preferences;
 pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, preferred_filing};
 pub use projects::{Project, ProjectFields, Version, VersionFields};

@@ -1,0 +1,124 @@
+//! Where a model is, and how to talk to it.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use ureq::Agent;
+use ureq::http::Uri;
+use ureq::tls::{RootCerts, TlsConfig};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+/// A reply that trickles on for this many time-outs is ended.
+const TIMEOUTS_IN_ALL: u32 = 10;
+const MAX_QUOTED_CHARS: usize = 300;
+
+/// Not `Debug`, since it holds a key.
+#[derive(Clone)]
+pub struct Endpoint {
+    /// What its settings' names begin with, for messages: `llm`, `vlm` or `chat`.
+    pub role: &'static str,
+    /// As [`Endpoint::complete_url`] gives it.
+    pub url: String,
+    pub key: Option<String>,
+    pub model: String,
+    /// The longest silence.
+    pub timeout: Duration,
+    pub max_tokens: u32,
+    pub max_concurrent: usize,
+    pub retries: u32,
+}
+
+impl Endpoint {
+    /// Takes the full address, or the base one that most providers give. The error quotes nothing.
+    pub fn complete_url(given: &str) -> Result<String, &'static str> {
+        const WRONG: &str = "must be an address that begins with http:// or https://";
+        let uri: Uri = given.parse().map_err(|_| WRONG)?;
+        let scheme = uri.scheme_str().filter(|it| ["http", "https"].contains(it)).ok_or(WRONG)?;
+        let authority = uri.authority().filter(|it| !it.host().is_empty()).ok_or(WRONG)?;
+        let path = uri.path().trim_end_matches('/');
+        let last = path.rsplit('/').next().unwrap_or_default();
+        let is_version = last.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
+        let ending = match last {
+            "" => "/v1/chat/completions",
+            _ if is_version || last == "openai" => "/chat/completions",
+            _ => "",
+        };
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Ok(format!("{scheme}://{authority}{path}{ending}{query}"))
+    }
+
+    /// Without the places where some services take their key.
+    pub fn shown_url(&self) -> String {
+        let uri = self.uri();
+        let host = uri.authority().and_then(|it| it.as_str().rsplit('@').next());
+        format!("{}://{}{}", uri.scheme_str().unwrap_or(""), host.unwrap_or(""), uri.path())
+    }
+
+    /// A server's words on one short line. Some quote the key that they refuse.
+    pub(super) fn quote(&self, text: &str) -> String {
+        let uri = self.uri();
+        let secrets = self.key.as_deref().into_iter().chain(uri.query());
+        let text = secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"));
+        let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        match line.char_indices().nth(MAX_QUOTED_CHARS) {
+            Some((end, _)) => format!("{}…", &line[..end]),
+            None if line.is_empty() => "(nothing)".to_owned(),
+            None => line,
+        }
+    }
+
+    pub(super) fn agent(&self) -> Agent {
+        #[allow(deprecated, reason = "its successor, aws-lc, takes minutes to build")]
+        let crypto = rustls::crypto::ring::default_provider();
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(crypto));
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .http_status_as_error(false)
+            // Nothing goes anywhere but to the address that the user gave.
+            .max_redirects(0)
+            .user_agent(concat!("drawscope/", env!("CARGO_PKG_VERSION")))
+            .timeout_resolve(Some(CONNECT_TIMEOUT))
+            .timeout_connect(Some(CONNECT_TIMEOUT))
+            .timeout_per_read(Some(self.timeout))
+            .timeout_per_write(Some(self.timeout))
+            .timeout_recv_body(Some(self.timeout * TIMEOUTS_IN_ALL));
+        // A model on this machine is chosen so that nothing leaves it, by a proxy either.
+        if self.is_local() { config.proxy(None) } else { config }.build().into()
+    }
+
+    fn is_local(&self) -> bool {
+        let uri = self.uri();
+        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
+    }
+
+    fn uri(&self) -> Uri {
+        self.url.parse().unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_base_address_is_completed_and_a_full_one_is_kept() {
+        for (given, ending) in [
+            ("", "/v1/chat/completions"),
+            ("/v1/", "/v1/chat/completions"),
+            ("/v1beta/openai", "/v1beta/openai/chat/completions"),
+            ("/v1/chat/completions?a=b", "/v1/chat/completions?a=b"),
+            ("/gateway/run", "/gateway/run"),
+        ] {
+            let url = Endpoint::complete_url(&format!("http://localhost:1{given}"));
+            assert_eq!(url, Ok(format!("http://localhost:1{ending}")));
+        }
+        for wrong in ["localhost:1", "ftp://localhost", "/v1", "http://a b", "http://:1"] {
+            assert!(Endpoint::complete_url(wrong).is_err(), "{wrong}");
+        }
+    }
+}
