@@ -187,10 +187,32 @@ def test_every_reading_tool_gives_what_its_route_gives(reader, recorded):
             assert png_size(await agent.picture(tool, **in_pass, max_side=80)) == (80, 48)
         assert await agent.picture("get_finding_image", **of, rank=rank) == finding_picture
         await look_at_a_costly_and_a_textured_draw(agent, server.client, of)
+        await compare_a_snapshot_with_itself(agent, server.client, of["snapshot_id"])
 
         assert agent.called == set(agent.schemas)
 
     talk(reader, conversation)
+
+
+async def compare_a_snapshot_with_itself(agent, client, snapshot_id):
+    side = str(snapshot_id)
+    compared = await agent.data("compare_snapshots", base=side, new=side)
+    assert compared == client.diff(snapshot_id, [snapshot_id])
+    assert compared["counts"]["paired"] == len(client.draws(snapshot_id))
+    assert (compared["draws"], compared["frame"]["verdict"]) == ([], "within_noise")
+    assert len(client.diff(snapshot_id, side, count=7, unchanged=True)["draws"]) == 7
+
+    budget = "[frame]\ndraws = 5"
+    checked = await agent.data("check_snapshot", snapshot=side, budget=budget)
+    assert (checked["outcome"], checked["junit"]) == ("failed", None)
+    reported = client.check(snapshot_id, budget=budget)
+    assert reported["cases"] == checked["cases"]
+    assert "<failure" in reported["junit"]
+
+    (project_id,) = {it["project_id"] for it in client.snapshots() if it["snapshot_id"] == snapshot_id}
+    trend = await agent.data("get_trend", project_id=project_id)
+    assert trend == client.trend(project_id)
+    assert trend["versions"]
 
 
 async def look_at_a_costly_and_a_textured_draw(agent, client, of):

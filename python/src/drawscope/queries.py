@@ -1,8 +1,12 @@
 """What a project holds, as rows."""
 
+from collections.abc import Sequence
 from typing import Literal, cast
 
 from .transport import Row, Transport
+
+# One build: snapshot ids, names (every snapshot that has one), or "version:NAME".
+Side = int | str | Sequence[int | str]
 
 
 class Queries:
@@ -73,5 +77,41 @@ class Queries:
         query = {"snapshot_id": snapshot_id, "max_side": max_side}
         return self._transport.send("GET", "/api/images/screenshot", query)
 
+    def diff(
+        self, base: Side, new: Side, *, count: int | None = None, unchanged: bool = False
+    ) -> Row:
+        """Compares two builds. `unchanged` also lists the draws in which nothing changed."""
+        query = {"base": _side(base), "new": _side(new), "all": "true" if unchanged else None}
+        return cast(Row, self._transport.get("/api/data/diff", count=count, **query))
+
+    def check(
+        self,
+        snapshot: Side | None = None,
+        *,
+        baseline: Side | None = None,
+        threshold: float | None = None,
+        budget: str | None = None,
+    ) -> Row:
+        """`budget` is TOML text. The `outcome` is "passed", "failed" or "cannot_tell"."""
+        checked = self._transport.post(
+            "/api/data/check",
+            snapshot=_side(snapshot),
+            baseline=_side(baseline),
+            threshold=threshold,
+            budget=budget,
+            reports=True,
+        )
+        return cast(Row, checked)
+
+    def trend(self, project_id: str) -> Row:
+        """A frame's cost in each version of the project that a snapshot's `project_id` names."""
+        return cast(Row, self._transport.get("/api/data/trend", project_id=project_id))
+
     def _rows(self, route: str, **query: object) -> list[Row]:
         return cast(list[Row], self._transport.get(f"/api/data/{route}", **query))
+
+
+def _side(side: Side | None) -> str | None:
+    if side is None:
+        return None
+    return str(side) if isinstance(side, int | str) else ",".join(map(str, side))

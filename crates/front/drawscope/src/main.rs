@@ -31,6 +31,8 @@ struct Cli {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Fine = 0,
+    /// `check` found a regression, or a budget exceeded.
+    Regressed = 1,
     /// It could not do the whole job, or could not tell, and has said why.
     Failed = 2,
 }

@@ -4,8 +4,10 @@
 //! takes time in proportion to the number of draws. [`analyze`] is the way in.
 
 mod analyze;
+pub mod check;
 mod cost;
 mod counters;
+pub mod diff;
 mod experiment;
 mod finding;
 mod flow;

@@ -9,6 +9,7 @@ pub mod analyze;
 pub mod browse;
 mod cache;
 pub mod code;
+pub mod compare;
 mod delete;
 pub mod demo;
 pub mod doctor;

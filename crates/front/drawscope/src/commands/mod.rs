@@ -1,8 +1,10 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod analyze;
+mod check;
 mod delete;
 mod demo;
+mod diff;
 mod doctor;
 mod export;
 mod import;
@@ -33,6 +35,8 @@ pub enum Command {
     Top(top::Args),
     Report(report::Args),
     Show(show::Args),
+    Diff(diff::Args),
+    Check(check::Args),
     Query(query::Args),
     Label(label::Args),
     Analyze(analyze::Args),
@@ -53,6 +57,8 @@ impl Command {
             Self::Top(args) => top::run(args, context),
             Self::Report(args) => report::run(args, context),
             Self::Show(args) => show::run(args, context),
+            Self::Diff(args) => diff::run(args, context),
+            Self::Check(args) => check::run(args, context),
             Self::Query(args) => query::run(args, context),
             Self::Label(args) => label::run(args, context),
             Self::Analyze(args) => analyze::run(args, context),

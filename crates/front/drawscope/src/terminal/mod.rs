@@ -1,5 +1,6 @@
 //! Text for people at a terminal.
 
+pub mod comparison;
 pub mod layout;
 pub mod numbers;
 mod reporter;

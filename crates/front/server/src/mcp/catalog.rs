@@ -189,6 +189,27 @@ pub const TOOLS: &[Entry] = &[
          gpu_ns_high, method, reason, clocks), `passes` and `findings`. `SELECT name, sql FROM \
          sqlite_schema` describes all.",
     ),
+    tool(
+        "compare_snapshots",
+        "/api/data/diff",
+        Shape::Object,
+        "Compare two builds: the frame's, each pass's and each draw's change of cost with its \
+         interval, and what differs in the work (shader source, textures, geometry, state). Only \
+         a `verdict` of slower or faster is beyond the noise, and none counts if there are \
+         `obstacles`.",
+    ),
+    tool(
+        "check_snapshot",
+        "/api/data/check",
+        Shape::Object,
+        "Say whether a build passes against a baseline, a TOML budget, or both, as CI would.",
+    ),
+    tool(
+        "get_trend",
+        "/api/data/trend",
+        Shape::Object,
+        "A frame's cost in each version of a project, with the snapshots to compare.",
+    ),
     tool("get_screenshot", "/api/images/screenshot", Shape::Picture, "Look at the frame."),
     tool(
         "get_finding_image",

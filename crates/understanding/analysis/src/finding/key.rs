@@ -80,7 +80,7 @@ fn code_hashes(view: &FrameView<'_>, draw: &Draw) -> Vec<String> {
 }
 
 /// Engines open each frame with a label such as "Frame 1041".
-fn without_frame_number(marker: &str) -> String {
+pub fn without_frame_number(marker: &str) -> String {
     let counts_frames = marker.to_lowercase().contains("frame");
     marker.chars().filter(|c| !(counts_frames && c.is_ascii_digit())).collect()
 }

@@ -9,6 +9,7 @@ mod rule;
 pub(crate) use candidate::{Candidate, Context};
 use drawscope_capture::Estimate;
 pub use fact::Fact;
+pub(crate) use key::without_frame_number;
 pub(crate) use ranking::rank;
 pub use rule::{Cause, Evidence, Rule};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,7 @@
 //! `/api/data`
 
 mod aggregates;
+mod compare;
 mod draws;
 mod projects;
 mod questions;
@@ -18,6 +19,7 @@ pub fn routes() -> Routes {
         snapshots::routes(),
         draws::routes(),
         aggregates::routes(),
+        compare::routes(),
         sql::routes(),
         questions::routes(),
         projects::routes(),

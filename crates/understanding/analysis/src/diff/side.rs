@@ -1,0 +1,219 @@
+//! Several frames of one build, as repeated measurements of the last one's passes and draws.
+
+use drawscope_capture::{Estimate, Frame, GpuTime, Method, SourceKind};
+
+use super::identity::Known;
+use super::noise::{Quantity, mean, scatter};
+use super::pairing::Pairing;
+use crate::CostUnit;
+
+/// A draw's share of its pass differs between runs by at least this part of itself.
+const LEAST_DRAW_NOISE: f64 = 0.005;
+/// Of a pass that was timed once or twice.
+const UNREPEATED_PASS_NOISE: f64 = 0.5;
+
+pub struct Side<'a> {
+    /// Oldest first.
+    pub frames: Vec<Known<'a>>,
+    /// For each frame, the run of the app that it came from, counted from 0.
+    pub runs: Vec<usize>,
+    /// Of the last frame with each of the others.
+    pairings: Vec<Pairing>,
+}
+
+/// The cost of a pass, as a logarithm: a machine's speed multiplies it.
+#[derive(Clone, Copy)]
+pub struct Level {
+    pub log: f64,
+    /// Of `log`, from the noise within recordings.
+    pub own_variance: f64,
+    /// Of `log`, going by how its frames scatter.
+    pub seen_variance: f64,
+    /// The sum of squares among its runs, and that sum's degrees of freedom.
+    pub run_scatter: (f64, f64),
+}
+
+pub struct Measures {
+    /// By slot.
+    pub passes: Vec<Option<Level>>,
+    /// Each draw's share of its pass, which the machine's speed does not change.
+    pub shares: Vec<Option<Quantity>>,
+}
+
+/// One frame's costs.
+struct Sample {
+    /// By slot, with whether the draws were timed as shares of this very time.
+    passes: Vec<Option<(Quantity, bool)>>,
+    draws: Vec<Option<Quantity>>,
+}
+
+impl<'a> Side<'a> {
+    pub fn new(frames: &[&'a Frame]) -> Self {
+        let mut runs = vec![0];
+        for pair in frames.windows(2) {
+            runs.push(runs[runs.len() - 1] + usize::from(!is_same_run(pair[0], pair[1])));
+        }
+        let frames: Vec<_> = frames.iter().map(|frame| Known::new(frame)).collect();
+        let (last, others) = frames.split_last().expect("a side has a frame");
+        let pairings = others.iter().map(|other| Pairing::of(last, other)).collect();
+        Self { frames, runs, pairings }
+    }
+
+    pub fn last(&self) -> &Known<'a> {
+        &self.frames[self.frames.len() - 1]
+    }
+
+    pub fn run_count(&self) -> usize {
+        self.runs[self.runs.len() - 1] + 1
+    }
+
+    pub fn is_recorded(&self) -> bool {
+        self.last().view.frame.source.kind == SourceKind::Recorded
+    }
+
+    pub fn has(&self, unit: CostUnit) -> bool {
+        let view = &self.last().view;
+        let mut draws = 0..view.frame.draws.len();
+        draws.any(|at| self.last_cost(at, unit).is_some())
+            || (unit == CostUnit::Ns && view.frame.passes.iter().any(|it| it.time.ns().is_some()))
+    }
+
+    /// The cost of a draw of the last frame, in that frame alone.
+    pub fn last_cost(&self, draw: usize, unit: CostUnit) -> Option<f64> {
+        draw_cost(self.last(), draw, unit, 0.0).map(|cost| cost.value)
+    }
+
+    /// `imported_noise` is that of a cost from another tool, which has no interval, as a share of it.
+    pub fn measure(&self, unit: CostUnit, imported_noise: f64) -> Measures {
+        let samples: Vec<_> =
+            self.frames.iter().map(|frame| Sample::of(frame, unit, imported_noise)).collect();
+        let level = |slot: usize| {
+            let found = |(at, sample): (usize, &Sample)| {
+                let slot =
+                    self.pairings.get(at).map_or(Some(slot), |it| it.passes.partners[0][slot])?;
+                Some((self.runs[at], sample.passes[slot]?.0))
+            };
+            Level::of(&samples.iter().enumerate().filter_map(found).collect::<Vec<_>>())
+        };
+        let share = |draw: usize| {
+            let found = |(at, sample): (usize, &Sample)| {
+                let draw =
+                    self.pairings.get(at).map_or(Some(draw), |it| it.draws.partners[0][draw])?;
+                let (pass, is_shared) = sample.passes[self.frames[at].slot_of(draw)]?;
+                let mut share = sample.draws[draw]?.times(1.0 / pass.value);
+                if !is_shared {
+                    share.variance += pass.times(share.value / pass.value).variance;
+                }
+                Some(share)
+            };
+            let all: Vec<_> = samples.iter().enumerate().filter_map(found).collect();
+            let mut share = Quantity::pooled(&all)?;
+            share.variance += (LEAST_DRAW_NOISE * share.value).powi(2) / self.run_count() as f64;
+            Some(share)
+        };
+        let last = self.last().view.frame;
+        Measures {
+            passes: (0..=last.passes.len()).map(level).collect(),
+            shares: (0..last.draws.len()).map(share).collect(),
+        }
+    }
+
+    /// The cost of some passes and draws in one of the frames, if any of them was measured, and
+    /// how many of them were not. A pass without draws, such as a copy, is not missed.
+    pub fn total(
+        &self,
+        frame: usize,
+        (passes, draws): (&[usize], &[usize]),
+        unit: CostUnit,
+    ) -> (Option<Quantity>, usize) {
+        let known = &self.frames[frame];
+        let sample = Sample::of(known, unit, 0.0);
+        let passes = passes
+            .iter()
+            .filter(|at| sample.passes[**at].is_some() || !known.view.pass_draws[**at].is_empty());
+        let passes = passes.map(|at| sample.passes[*at].map(|pass| pass.0));
+        let costs: Vec<_> = passes.chain(draws.iter().map(|at| sample.draws[*at])).collect();
+        let missing = costs.iter().filter(|cost| cost.is_none()).count();
+        ((missing < costs.len()).then(|| costs.into_iter().flatten().sum()), missing)
+    }
+}
+
+impl Level {
+    /// From each frame's run and cost, in the order of the runs.
+    pub fn of(costs: &[(usize, Quantity)]) -> Option<Self> {
+        let logs = |costs: &[(usize, Quantity)]| -> Vec<f64> {
+            costs.iter().map(|(_, cost)| cost.value.ln()).collect()
+        };
+        let runs: Vec<f64> =
+            costs.chunk_by(|a, b| a.0 == b.0).map(|run| mean(&logs(run))).collect();
+        let own: Vec<f64> = costs.iter().map(|(_, it)| it.variance / it.value.powi(2)).collect();
+        let count = costs.len() as f64;
+        (!costs.is_empty()).then(|| Self {
+            log: mean(&runs),
+            // The frames of one run may share their surveyed times, so they count as one.
+            own_variance: mean(&own) / runs.len() as f64,
+            seen_variance: scatter(&logs(costs)) / (count - 1.0).max(1.0) / count,
+            run_scatter: (scatter(&runs), runs.len() as f64 - 1.0),
+        })
+    }
+
+    pub fn cost(self) -> f64 {
+        self.log.exp()
+    }
+}
+
+impl Sample {
+    fn of(known: &Known<'_>, unit: CostUnit, imported_noise: f64) -> Self {
+        let frame = known.view.frame;
+        let draws: Vec<_> =
+            (0..frame.draws.len()).map(|at| draw_cost(known, at, unit, imported_noise)).collect();
+        let mut sums = vec![Quantity::default(); frame.passes.len() + 1];
+        for (at, cost) in draws.iter().enumerate() {
+            let sum = &mut sums[known.slot_of(at)];
+            *sum = cost.iter().copied().chain([*sum]).sum();
+        }
+        let pass = |(slot, sum): (usize, Quantity)| {
+            let time = frame.passes.get(slot).map(|it| &it.time).filter(|_| unit == CostUnit::Ns);
+            let timed = time.and_then(|time| {
+                let cost = quantity(time, imported_noise, UNREPEATED_PASS_NOISE)?;
+                Some((cost, time.method == Some(Method::Replay)))
+            });
+            Some(timed.unwrap_or((sum, true))).filter(|(cost, _)| cost.value > 0.0)
+        };
+        Self { passes: sums.into_iter().enumerate().map(pass).collect(), draws }
+    }
+}
+
+fn draw_cost(
+    known: &Known<'_>,
+    at: usize,
+    unit: CostUnit,
+    imported_noise: f64,
+) -> Option<Quantity> {
+    let draw = known.view.draw(at);
+    match unit {
+        CostUnit::Ns => quantity(&draw.time, imported_noise, 1.0),
+        CostUnit::Clocks => {
+            known.view.counter(draw, "clocks").map(|it| Quantity::new(it, imported_noise * it))
+        }
+    }
+}
+
+/// A lopsided interval counts by its longer arm.
+fn quantity(time: &GpuTime, imported_noise: f64, unrepeated_noise: f64) -> Option<Quantity> {
+    let Estimate { ns, interval, .. } = time.estimate?;
+    let deviation = match interval {
+        Some(interval) => (interval.high_ns - ns).max(ns - interval.low_ns) / 1.96,
+        None if time.method == Some(Method::Imported) => imported_noise * ns,
+        None => unrepeated_noise * ns,
+    };
+    Some(Quantity::new(ns, deviation))
+}
+
+/// Frames in a row from one start of the app, or captures from one imported file.
+pub fn is_same_run(earlier: &Frame, later: &Frame) -> bool {
+    let (a, b) = (&earlier.source, &later.source);
+    let follows =
+        a.frame_number.zip(b.frame_number).is_some_and(|(a, b)| b.checked_sub(a) == Some(1));
+    follows && (&a.command, &a.path, &a.name) == (&b.command, &b.path, &b.name)
+}

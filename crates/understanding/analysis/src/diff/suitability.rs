@@ -1,0 +1,63 @@
+//! What makes a comparison unfair, and what its reader should know.
+
+use std::collections::BTreeSet;
+
+use drawscope_capture::{Device, Frame};
+
+use super::identity::{self, Known};
+use super::side::Side;
+use crate::CostUnit;
+
+const NAMES: [&str; 2] = ["base", "new"];
+
+pub fn obstacles(base: &Side<'_>, new: &Side<'_>, unit: Option<CostUnit>) -> Vec<String> {
+    let frames = || base.frames.iter().chain(&new.frames).map(|known| known.view.frame);
+    let mut obstacles = Vec::new();
+    type Aspect = fn(&Device) -> &Option<String>;
+    let aspects: [(&str, Aspect); 3] =
+        [("GPUs", |it| &it.gpu), ("devices", |it| &it.model), ("drivers", |it| &it.driver)];
+    for (what, aspect) in aspects {
+        let mut names: Vec<&str> = Vec::new();
+        for name in frames().filter_map(|frame| aspect(&frame.source.device).as_deref()) {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        if names.len() > 1 {
+            obstacles.push(format!("the {what} differ: {}", names.join(" and ")));
+            break;
+        }
+    }
+    if unit.is_none() {
+        obstacles.push("the two sides have no measure of cost in common".to_owned());
+    }
+    for (side, name) in [base, new].into_iter().zip(NAMES) {
+        let flaws = side.frames.iter().flat_map(|known| flaws(known.view.frame));
+        let flaws: BTreeSet<_> = flaws.collect();
+        obstacles.extend(flaws.into_iter().map(|flaw| format!("on the {name} side, {flaw}")));
+    }
+    obstacles
+}
+
+/// Why a frame's costs do not stand for its build.
+pub fn flaws(frame: &Frame) -> Vec<String> {
+    let partial =
+        frame.partial.iter().map(|why| format!("a frame is only partly captured ({why})"));
+    let throttled = frame.throttled.iter().map(|why| format!("the GPU was throttled ({why})"));
+    partial.chain(throttled).collect()
+}
+
+pub fn notes(base: &Side<'_>, new: &Side<'_>) -> Vec<String> {
+    let shaders = |known: &Known<'_>| -> BTreeSet<u64> {
+        known.view.frame.shaders.iter().map(identity::code).collect()
+    };
+    let mut notes = Vec::new();
+    for (side, name) in [base, new].into_iter().zip(NAMES) {
+        let last = shaders(side.last());
+        if side.frames.iter().any(|known| shaders(known) != last) {
+            notes.push(format!(
+                "the {name} side's snapshots do not all use the same shaders: if they are of \
+                 several builds, name only those of one"
+            ));
+        }
+    }
+    notes
+}
