@@ -11,8 +11,10 @@ pub(super) const OVER_LIMIT: &str = "the capture's size limit (--max-size) left 
 /// for the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
-    /// Textures, pass outputs, coverage and overdraw.
+    /// Textures and pass outputs.
     Preview,
+    /// Coverage and overdraw, on which findings rest.
+    Coverage,
     /// Meshes and uniforms.
     Data,
     Screenshot,
@@ -41,6 +43,7 @@ impl Blobs {
     pub fn room(&self, kind: Kind) -> u64 {
         let ceiling = match kind {
             Kind::Preview => self.limit / 10 * 7,
+            Kind::Coverage => self.limit / 10 * 8,
             Kind::Data => self.limit / 10 * 9,
             Kind::Screenshot => self.limit,
             Kind::Code => u64::MAX,

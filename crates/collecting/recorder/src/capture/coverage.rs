@@ -41,8 +41,8 @@ impl FrameCapture {
     ) -> Result<(), String> {
         let bytes =
             2 * u64::from(unit.pass.width.unwrap_or(0)) * u64::from(unit.pass.height.unwrap_or(0));
-        if bytes > self.blobs.room(Kind::Preview) {
-            return Err(self.blobs.refuse(Kind::Preview));
+        if bytes > self.blobs.room(Kind::Coverage) {
+            return Err(self.blobs.refuse(Kind::Coverage));
         }
         let mut built: HashMap<u64, Result<u64, String>> = HashMap::new();
         let (mut swaps, mut left_out) = (Vec::new(), Vec::new());
@@ -76,7 +76,7 @@ impl FrameCapture {
             let (variant, counted) =
                 (Variant { swaps, ..without(&skipped) }, without(counted).skipped);
             let data = link.datum(Request::CountFragments { variant, counted })?;
-            images::store(&mut self.blobs, Kind::Preview, &data, 0)
+            images::store(&mut self.blobs, Kind::Coverage, &data, 0)
         };
         let all: Vec<u32> = swaps.iter().map(|swap| swap.0).collect();
         unit.pass.overdraw = Some(picture(&all)?);
