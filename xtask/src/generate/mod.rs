@@ -4,6 +4,7 @@ mod commands;
 mod copies;
 mod names;
 mod registry;
+mod spirv;
 mod types;
 
 use std::path::{Path, PathBuf};
@@ -47,6 +48,7 @@ pub fn run(args: Args) -> Result<()> {
         ("tables.rs", commands::tables(&registry)),
         ("commands.rs", commands::tape_commands(&registry, &taped)),
         ("copies.rs", copies::copies(&registry, &taped)),
+        (spirv::FILE, spirv::needs(&xml, &registry)?),
     ];
     for (name, body) in files {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(OUTPUT_FOLDER).join(name);

@@ -290,7 +290,10 @@ fn resolve<'a>(name: &'a str, aliases: &Aliases<'a>) -> &'a str {
 }
 
 /// The child elements of that name that belong to Vulkan, rather than to Vulkan SC or to nothing.
-fn children<'a, 'x>(node: Node<'a, 'x>, name: &'static str) -> impl Iterator<Item = Node<'a, 'x>> {
+pub fn children<'a, 'x>(
+    node: Node<'a, 'x>,
+    name: &'static str,
+) -> impl Iterator<Item = Node<'a, 'x>> {
     node.children().filter(move |child| {
         let apis = child.attribute("api").or(child.attribute("supported")).unwrap_or("vulkan");
         child.has_tag_name(name) && apis.split(',').any(|api| api == "vulkan")

@@ -66,7 +66,9 @@ pub fn read(path: &Path, dispatch: &Dispatch) -> Result<Records> {
         (&mut file).take(length).read_to_end(&mut bytes).map_err(io_error("read", path))?;
         if bytes.len() as u64 != length {
             let found = bytes.len();
-            return Err(wrong(format!("it is cut off: binding {slot} has {found} of {length} bytes")));
+            return Err(wrong(format!(
+                "it is cut off: binding {slot} has {found} of {length} bytes"
+            )));
         }
         check_length(&sizes, slot, length).map_err(wrong)?;
         records.insert(slot, bytes.into());

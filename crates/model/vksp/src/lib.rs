@@ -6,6 +6,7 @@
 //!
 //! The layer, the runner and the host all use this crate, so it needs no SPIR-V grammar or tool.
 
+mod addresses;
 pub mod buffers;
 mod dispatch;
 mod grammar;
@@ -17,6 +18,7 @@ mod write;
 use std::io;
 use std::path::PathBuf;
 
+pub use addresses::{Addresses, possible_addresses};
 pub use dispatch::*;
 pub use grammar::{START_COUNTER, STOP_COUNTER, VKSP_SET};
 pub use read::{describe, describe_text};

@@ -192,7 +192,12 @@ impl Table {
                 Sampler::from_operands(rest).map(Resource::Sampler)
             }
         };
-        Ok(Descriptor { slot, element: 0, kind, resource: resource.ok_or_else(|| miscounted(call))? })
+        Ok(Descriptor {
+            slot,
+            element: 0,
+            kind,
+            resource: resource.ok_or_else(|| miscounted(call))?,
+        })
     }
 
     fn add_own(
@@ -271,7 +276,9 @@ fn check(dispatch: &Dispatch) -> Result<()> {
         let is_outside =
             |it: &Descriptor| matches!(&it.resource, Resource::Buffer(it) if it.window().is_none());
         if binding.iter().any(is_outside) {
-            return Err(wrong(format!("the range of binding {slot} is empty or outside its memory")));
+            return Err(wrong(format!(
+                "the range of binding {slot} is empty or outside its memory"
+            )));
         }
         if binding.iter().map(Descriptor::stored_bytes).sum::<u64>() > MAX_RECORD_BYTES {
             return Err(wrong(format!("binding {slot} is over the limit of 4 GiB")));

@@ -132,7 +132,8 @@ impl<'a> Writer<'a> {
                 let float = self.module.simple_type(Op::TypeFloat, &[32]);
                 for (at, bits) in sampler.operands().into_iter().enumerate() {
                     let is_float = Sampler::FLOAT_OPERANDS.contains(&at);
-                    operands.push(self.constant(if is_float { float } else { self.unsigned }, bits));
+                    operands
+                        .push(self.constant(if is_float { float } else { self.unsigned }, bits));
                 }
                 let mode = sampler.reduction;
                 additions.extend((mode != 0).then(|| (REDUCTION, vec![mode])));

@@ -6,8 +6,8 @@ pub mod text;
 
 use std::collections::HashSet;
 
-pub use ::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 use ::spirv::MAGIC_NUMBER;
+pub use ::spirv::{Capability, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass};
 pub use edit::Section;
 
 use crate::{Error, Result};
@@ -137,12 +137,16 @@ impl Module {
 
     /// The ids of the imported sets with such a name.
     pub fn imports(&self, is_meant: impl Fn(&str) -> bool) -> HashSet<u32> {
-        self.all(Op::ExtInstImport).filter(|it| is_meant(&it.text(1))).map(|it| it.word(0)).collect()
+        self.all(Op::ExtInstImport)
+            .filter(|it| is_meant(&it.text(1)))
+            .map(|it| it.word(0))
+            .collect()
     }
 
     /// Removes what only describes the code. vksp puts some of that where no driver expects it.
     pub fn strip(&mut self) {
-        let sets = self.imports(|name| name.starts_with("NonSemantic.") || name.contains("DebugInfo"));
+        let sets =
+            self.imports(|name| name.starts_with("NonSemantic.") || name.contains("DebugInfo"));
         self.remove(|it| match it.op() {
             Op::ExtInstImport => sets.contains(&it.word(0)),
             _ if it.is_extended() => sets.contains(&it.word(2)),
