@@ -1,0 +1,144 @@
+//! Each route to hardware counters, against stand-in drivers whose counts are known. The C files
+//! here say how they count.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::{fs, process};
+
+use drawscope_capture::{CaptureReader, Draw, DrawKind, Frame, Method};
+use serde_json::json;
+
+use crate::project::Project;
+
+const LAYER: &str = "VK_LAYER_STAND_IN_adreno";
+
+/// The folder that holds the library and its manifest.
+static STAND_IN: LazyLock<PathBuf> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stand-in");
+    fs::create_dir_all(&folder).unwrap();
+    // Another test process may be using the library.
+    let built = folder.join(process::id().to_string());
+    let mut compiler = Command::new("cc");
+    compiler.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/adreno"));
+    compiler.args(["-shared", "-fPIC", "-Wall", "-Werror", "kernel.c", "vulkan.c", "-o"]);
+    assert!(compiler.arg(&built).status().unwrap().success());
+    fs::rename(built, folder.join("stand_in.so")).unwrap();
+    let layer = json!({
+        "name": LAYER, "type": "GLOBAL", "library_path": "./stand_in.so", "api_version": "1.3.0",
+        "implementation_version": "1", "description": "",
+        "functions": {
+            "vkGetInstanceProcAddr": "GetInstanceProcAddr",
+            "vkGetDeviceProcAddr": "GetDeviceProcAddr",
+        },
+    });
+    let manifest = json!({"file_format_version": "1.1.2", "layer": layer});
+    fs::write(folder.join("stand_in.json"), manifest.to_string()).unwrap();
+    folder
+});
+
+fn record(words: &str, flags: &str) -> (Project, Frame) {
+    let project = Project::new();
+    let preload = format!("LD_PRELOAD={}", STAND_IN.join("stand_in.so").display());
+    let line = format!("record --frame 3 {flags} -o frame -- env");
+    let mut command = project.command(&line.split(' ').collect::<Vec<_>>());
+    command.args([&preload, env!("CARGO_BIN_EXE_drawscope"), "demo-app"]);
+    command.args(["--size", "64x64", "--load", "0.01"]);
+    command.env("STAND_IN", words).env("VK_ADD_LAYER_PATH", &*STAND_IN);
+    let output = command.env("VK_INSTANCE_LAYERS", LAYER).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let frame = CaptureReader::open(&project.scratch().join("frame")).unwrap().frame().unwrap();
+    (project, frame)
+}
+
+fn briefly(words: &str) -> Frame {
+    record(words, "--measure-for 0.1").1
+}
+
+fn work(draw: &Draw) -> f64 {
+    let arguments = &draw.arguments;
+    let vertices = arguments.vertex_count.or(arguments.index_count).unwrap();
+    f64::from(vertices) * f64::from(arguments.instance_count.unwrap())
+}
+
+/// Each draw with counters has these, as multiples of its work. Gives how many draws have any.
+#[track_caller]
+fn assert_counted(frame: &Frame, expected: &[(&str, Option<f64>)]) -> usize {
+    let counted: Vec<&Draw> = frame.draws.iter().filter(|draw| !draw.counters.is_empty()).collect();
+    assert!(!counted.is_empty(), "{:?}", frame.notes);
+    for (key, factor) in expected {
+        let column = frame.counters.iter().position(|counter| counter.key == *key);
+        for draw in &counted {
+            let value = column.and_then(|column| draw.counters[column]);
+            assert_eq!(value, factor.map(|factor| factor * work(draw)), "{key}");
+        }
+    }
+    counted.len()
+}
+
+#[track_caller]
+fn assert_noted(frame: &Frame, words: &str) {
+    assert!(frame.notes.iter().any(|note| note.contains(words)), "{:?}", frame.notes);
+}
+
+/// Of the main and the binning pipe, and of the shader cores.
+const VERTICES: (&str, Option<f64>) = ("vertices_shaded", Some(28.0 + 71.0));
+const FRAGMENTS: (&str, Option<f64>) = ("fragments_shaded", Some(112.0));
+
+#[test]
+fn a_query_around_each_draw_takes_several_passes() {
+    let frame = briefly("draws");
+    let counted = assert_counted(&frame, &[VERTICES, FRAGMENTS, ("clocks", Some(1.0))]);
+    assert!(counted > 20);
+    assert_eq!(frame.counters.len(), 3);
+}
+
+#[test]
+fn a_query_around_whole_buffers_gives_differences() {
+    let frame = briefly("buffers");
+    assert_counted(&frame, &[VERTICES, FRAGMENTS, ("clocks", Some(1.0))]);
+    assert_noted(&frame, "up to and with it");
+}
+
+#[test]
+fn another_vendors_counters_keep_their_names() {
+    let expected = [("perf_vsc_busy_cycles", Some(24.0)), ("clocks", None)];
+    assert_counted(&briefly("draws other"), &expected);
+}
+
+#[test]
+fn the_kernels_few_counters_are_shared_out_over_several_runs() {
+    let (project, frame) = record("kernel", "--measure-for 0.1");
+    let bytes = ("read_total_bytes", Some(32.0 * (48.0 + 49.0)));
+    assert_counted(&frame, &[VERTICES, FRAGMENTS, ("clocks", Some(8.0)), bytes]);
+    let sql = "SELECT DISTINCT round(tex_l1_miss_pct * 0.71, 6) FROM metrics WHERE clocks > 0";
+    assert_eq!(project.rows(sql), json!([[73.0]]));
+}
+
+#[test]
+fn a_group_that_others_hold_leaves_its_metrics_out_and_not_zero() {
+    assert_counted(&briefly("kernel held"), &[VERTICES, ("fragments_shaded", None)]);
+}
+
+#[test]
+fn a_refusal_says_what_to_do_and_costs_no_times() {
+    for (words, advice) in [
+        ("kernel gate", "--open-counter-gate"),
+        ("kernel full", "another tool holds"),
+        ("draws locked", "profiling lock was refused"),
+    ] {
+        let frame = briefly(words);
+        assert_noted(&frame, advice);
+        assert!(frame.counters.is_empty() && frame.time.ns().is_some());
+    }
+}
+
+#[test]
+fn the_elapsed_timer_gives_times_where_timestamps_cannot() {
+    let (_, frame) = record("elapsed", "--measure-for 200");
+    let draws = || frame.draws.iter().filter(|draw| draw.kind == DrawKind::Draw);
+    assert!(draws().any(|draw| draw.time.method == Some(Method::Elapsed)));
+    for draw in draws() {
+        assert_eq!(draw.time.ns().map(f64::round), Some(1000.0 * work(draw)), "{:?}", draw.time);
+    }
+}

@@ -1,0 +1,111 @@
+//! Replays under hardware counters and under the elapsed timer.
+
+use drawscope_protocol::{CounterList, Variant};
+
+use super::Runner;
+use super::measure::{total, view_counts};
+use crate::driver::Driver;
+use crate::gpu::{PerformancePool, Queries, Work, list_counters};
+use crate::vk;
+
+type Rows = Vec<Vec<Option<f64>>>;
+
+const TIME_ELAPSED_QCOM: vk::QueryType = vk::QueryType(1_000_173_000);
+
+pub fn list(work: &Work) -> Result<CounterList, String> {
+    #[cfg(unix)]
+    if let Some(kernel) = kernel(&work.driver) {
+        return Ok(kernel?.list());
+    }
+    let is_offered = work.driver.features.performance_query;
+    let counters = if is_offered { list_counters(work)? } else { Vec::new() };
+    Ok(CounterList { route: "VK_KHR_performance_query".to_owned(), chip_id: None, counters })
+}
+
+/// The kernel's counters, if they are the best that the device has. A query sums over tiles and
+/// leaves out other processes, but Turnip's cannot select anything on this kernel driver.
+#[cfg(unix)]
+fn kernel(driver: &Driver) -> Option<Result<drawscope_layer_core::KernelCounters, String>> {
+    let mut gpu = vk::PhysicalDeviceProperties::default();
+    // SAFETY: a plain query.
+    unsafe { driver.instance.table.get_physical_device_properties(driver.physical, &mut gpu) };
+    let has_query =
+        driver.features.performance_query && !vk::fixed_string(&gpu.device_name).contains("Turnip");
+    (gpu.vendor_id == drawscope_adreno::QUALCOMM && !has_query)
+        .then(drawscope_layer_core::KernelCounters::open)?
+}
+
+impl Runner<'_, '_> {
+    pub fn counters_of_draws(self, chosen: &[u32]) -> Result<Rows, String> {
+        let (choices, views) =
+            (self.choices(&Variant::default(), false)?, view_counts(self.facts, self.targets));
+        let places: Vec<u32> =
+            views.iter().scan(0, |at, n| Some(std::mem::replace(at, *at + n))).collect();
+        let pool = PerformancePool::new(self.work, chosen, views.iter().sum::<u32>().max(1))?;
+        pool.run(
+            self.work,
+            |it| self.replay.whole(it, &choices, |at, draw| pool.around(it, places[at], draw)),
+            |it| self.saved.restore(it),
+        )?;
+        // A driver may spread a count over a query's views in any way.
+        let row = |(first, views): (&u32, &u32)| {
+            let Some(mut sums) = pool.values(*first)? else { return Ok(vec![None; chosen.len()]) };
+            for place in first + 1..first + views {
+                let values = pool.values(place)?.unwrap_or_default();
+                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+            }
+            Ok(sums.into_iter().map(Some).collect())
+        };
+        places.iter().zip(&views).map(row).collect()
+    }
+
+    pub fn counters_of_runs(self, chosen: &[u32], runs: &[Variant]) -> Result<Rows, String> {
+        let runs = runs.iter().map(|it| self.choices(it, false)).collect::<Result<Vec<_>, _>>()?;
+        #[cfg(unix)]
+        if let Some(kernel) = kernel(&self.work.driver) {
+            return kernel?.count(chosen, runs.len(), |run, read| {
+                read();
+                self.work.run(|it| self.replay.whole(it, &runs[run], |_, draw| draw()))?;
+                read();
+                Ok(self.work.run(|it| self.saved.restore(it))?)
+            });
+        }
+        let pool = PerformancePool::new(self.work, chosen, runs.len().max(1) as u32)?;
+        let mut rows = Vec::new();
+        for (place, choices) in (0..).zip(&runs) {
+            pool.run(
+                self.work,
+                |it| pool.around(it, place, || self.replay.whole(it, choices, |_, draw| draw())),
+                |it| self.saved.restore(it),
+            )?;
+            let values = pool.values(place)?;
+            rows.push((0..chosen.len()).map(|at| Some(values.as_ref()?[at])).collect());
+        }
+        Ok(rows)
+    }
+
+    /// As [`stamp`](Self::stamp), with a timer that sums each draw's time over the tiles.
+    pub fn elapsed(self, repeats: usize) -> Result<Vec<Vec<f64>>, String> {
+        let (choices, views) =
+            (self.choices(&Variant::default(), false)?, view_counts(self.facts, self.targets));
+        let (driver, places) = (self.work.driver.clone(), views.iter().sum::<u32>() as usize);
+        let pool = Queries::new(&driver, TIME_ELAPSED_QCOM, Default::default(), repeats * places)?;
+        let mut runs = vec![Vec::new(); repeats];
+        self.work.run_each(repeats, |run, recording| {
+            if run == 0 {
+                pool.reset(recording);
+            }
+            self.replay.whole(recording, &choices, |at, draw| {
+                runs[run]
+                    .push((pool.around(recording, views[at], Default::default(), draw), views[at]));
+            });
+            self.saved.restore(recording);
+        })?;
+        let ticks = pool.results()?;
+        let ns = |&(place, views): &(usize, u32)| {
+            Some(total(&ticks, place, views)?[0] as f64 * driver.tick_ns)
+        };
+        let times: Option<_> = runs.iter().map(|run| run.iter().map(ns).collect()).collect();
+        times.ok_or_else(|| "the driver gave no elapsed time".to_owned())
+    }
+}
