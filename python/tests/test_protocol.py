@@ -48,7 +48,7 @@ def test_keys_match_loosely_and_a_final_slash_is_ignored(server):
     ]:
         status, reply = server.request("POST", path, body)
         assert (status, reply["ok"]) == (400, False)
-        assert '"R5CT": drawscope does not capture on Android yet' in reply["error"]
+        assert 'cannot use the device "R5CT"' in reply["error"]
 
 
 def test_a_wrong_request_is_named_and_changes_no_state(server, tmp_path):

@@ -31,6 +31,8 @@ pub fn run(command: &mut Command) -> Result<()> {
     let words = [command.get_program()].into_iter().chain(command.get_args());
     let text = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     eprintln!("$ {text}");
+    // No test may reach the developer's own devices. Those of Android name a scripted adb.
+    command.env("DRAWSCOPE_ADB", "no-adb-in-tests");
     let status = command.status().with_context(|| format!("cannot start `{text}`"))?;
     ensure!(status.success(), "`{text}` failed ({status})");
     Ok(())

@@ -35,6 +35,17 @@ pub struct System {
     pub properties: BTreeMap<String, String>,
 }
 
+impl System {
+    pub fn check_takes_layers(&self) -> Result<()> {
+        const FIRST_WITH_LAYERS: u32 = 28;
+        if self.api_level >= FIRST_WITH_LAYERS {
+            return Ok(());
+        }
+        let release = &self.release;
+        refuse(format!("this device has Android {release}: layers need Android 9 or later"))
+    }
+}
+
 impl Device {
     /// The device with this serial, else `ANDROID_SERIAL`'s, else the only one. What an earlier
     /// run left changed on it is put back first.

@@ -1,7 +1,7 @@
 //! Gives an app the layers, and starts it.
 
 use std::hash::{BuildHasher, RandomState};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use drawscope_protocol::{LISTEN_MARK, SOCKET_VARIABLE, property_of};
 
@@ -15,8 +15,7 @@ use crate::LAYER_NAME;
 use crate::connections::Source;
 
 const UPLOADS: &str = "/data/local/tmp";
-const FIRST_WITH_VULKAN_LAYERS: u32 = 28;
-const FIRST_WITH_GLES_LAYERS: u32 = 29;
+pub const FIRST_WITH_GLES_LAYERS: u32 = 29;
 const LONGEST_PROPERTY: usize = 91;
 /// With these, Meta's and Android XR's runtimes mark the end of each frame with a label.
 const XR_LABEL_PROPERTIES: [(&str, &str); 2] =
@@ -64,14 +63,33 @@ enum Home {
     System,
 }
 
+struct Plan {
+    package: Package,
+    libraries: Vec<Library>,
+    home: Home,
+    activity: String,
+}
+
+/// Whether a launch could give the app a layer, and the activity that it would start.
+pub fn check_app(device: &Device, system: &System, app: &AppName) -> Result<String> {
+    plan(device, system, app, None).map(|plan| plan.activity)
+}
+
+fn plan(device: &Device, system: &System, app: &AppName, files: Option<&Path>) -> Result<Plan> {
+    let package = device.package(&app.package)?;
+    Ok(Plan {
+        libraries: libraries(&Files::locate(files), system, &package)?,
+        home: home(device, system, &package)?,
+        activity: app.activity.clone().map_or_else(|| device.main_activity(&package), Ok)?,
+        package,
+    })
+}
+
 pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     let device = Device::choose(launch.serial.as_deref())?;
     let system = device.system()?;
-    let package = device.package(&launch.app.package)?;
-    let libraries = libraries(&Files::locate(launch.files.as_deref()), &system, &package)?;
-    let home = home(&device, &system, &package)?;
-    let activity =
-        launch.app.activity.clone().map_or_else(|| device.main_activity(&package), Ok)?;
+    let Plan { package, libraries, home, activity } =
+        plan(&device, &system, &launch.app, launch.files.as_deref())?;
     // Abstract sockets share one set of names across the device.
     let socket = format!("drawscope-{:016x}", RandomState::new().hash_one(()));
 
@@ -105,13 +123,7 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
 }
 
 fn libraries(files: &Files, system: &System, package: &Package) -> Result<Vec<Library>> {
-    if system.api_level < FIRST_WITH_VULKAN_LAYERS {
-        return refuse(format!(
-            "layers need Android 9 or later, and this device has Android {}; `drawscope monitor \
-             --android` works on it",
-            system.release
-        ));
-    }
+    system.check_takes_layers()?;
     let abi = package.abi.as_deref().unwrap_or(&system.abi);
     let library =
         |file, system_folder| Ok(Library { source: files.find(abi, file)?, file, system_folder });

@@ -18,7 +18,7 @@ pub use changes::{Changes, Step};
 pub use device::{COUNTER_GATE, Device, System};
 pub use files::{FILES_VARIABLE, Files, GLES_LAYER_FILE, VULKAN_LAYER_FILE};
 pub(crate) use launch::launch;
-pub use launch::{AndroidLaunch, Started};
+pub use launch::{AndroidLaunch, FIRST_WITH_GLES_LAYERS, Started, check_app};
 pub use listing::{Listed, list};
 pub use packages::{AppName, Package};
 

@@ -5,6 +5,7 @@ use std::env;
 use anyhow::{Context as _, Result};
 use console::style;
 use drawscope_service::doctor::{self, CheckStatus, Diagnosis};
+use drawscope_service::record::AppName;
 
 use crate::context::{Context, LAYERS};
 use crate::terminal::clean;
@@ -13,12 +14,23 @@ use crate::{Status, hidden};
 
 /// Say what works on this machine, and what to do about the rest
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Check an Android device instead and, if one is named, whether this app can be recorded
+    #[arg(long, value_name = "PACKAGE[/ACTIVITY]")]
+    android: Option<Option<AppName>>,
+    /// Which Android device, if several are connected [default: $ANDROID_SERIAL]
+    #[arg(long, value_name = "SERIAL", requires = "android")]
+    device: Option<String>,
+}
 
-pub fn run(_args: Args, context: &Context) -> Result<Status> {
+pub fn run(args: Args, context: &Context) -> Result<Status> {
     let this = env::current_exe().context("cannot find drawscope's own file")?;
     let helper = [this.into(), hidden::VULKAN_HELPER.into()];
-    let diagnosis = doctor::diagnose(&context.project_dir()?, LAYERS, &helper, &context.progress());
+    let progress = context.progress();
+    let diagnosis = match args.android {
+        Some(app) => doctor::diagnose_android(args.device.as_deref(), app.as_ref(), &progress),
+        None => doctor::diagnose(&context.project_dir()?, LAYERS, &helper, &progress),
+    };
     context.print(&diagnosis, describe)?;
     Ok(if diagnosis.ok { Status::Fine } else { Status::Failed })
 }

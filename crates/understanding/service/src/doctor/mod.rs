@@ -1,5 +1,6 @@
 //! Says what works on this machine, and what to do about the rest.
 
+mod android;
 mod devices;
 mod vulkan;
 
@@ -7,6 +8,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 
+pub use android::diagnose_android;
 use serde::Serialize;
 pub use vulkan::run_vulkan_helper;
 
@@ -61,7 +63,13 @@ pub fn diagnose(
         "Install SPIR-V Tools (Debian: spirv-tools) to give --replace-shader assembly, and to \
          have replacements validated.",
     ));
-    Diagnosis { ok: checks.iter().all(|check| check.status != CheckStatus::Failed), checks }
+    Diagnosis::of(checks)
+}
+
+impl Diagnosis {
+    fn of(checks: Vec<Check>) -> Self {
+        Self { ok: checks.iter().all(|check| check.status != CheckStatus::Failed), checks }
+    }
 }
 
 fn project(dir: &Path, layers: Layers, progress: Progress) -> Check {

@@ -1,4 +1,4 @@
-//! Live capture on this machine, with our own layer.
+//! Live capture with our own layers, on this machine or on a device that adb reaches.
 
 use std::cell::Cell;
 use std::fs;
@@ -16,7 +16,7 @@ use super::app::App;
 use super::messages::*;
 use super::state::{Connection, Turn};
 use super::trial::{self, Pictures};
-use super::{Programs, Trust, filing, programs};
+use super::{Programs, Trust, android, filing, programs};
 use crate::jobs::{JobKind, RunningJob};
 use crate::{Error, Result, Service};
 
@@ -37,21 +37,19 @@ pub(super) struct Local {
     connection: Arc<Connection>,
     pub programs: Programs,
     pub pictures: Arc<Pictures>,
-}
-
-pub(super) fn check_device(id: Option<&str>) -> Result<()> {
-    match id.filter(|id| !id.is_empty() && *id != DEVICE) {
-        Some(id) => Err(Error::Invalid(format!(
-            "cannot use the device \"{id}\": drawscope does not capture on Android yet, and its \
-             only target is \"{DEVICE}\". A server started with --sdpcli captures through SDPCLI"
-        ))),
-        None => Ok(()),
-    }
+    opens_counter_gate: bool,
 }
 
 impl Local {
-    pub fn new(service: Arc<Service>, programs: Programs) -> Self {
-        Self { connection: Connection::new(service), programs, pictures: Arc::default() }
+    pub fn new(service: Arc<Service>, programs: Programs, opens_counter_gate: bool) -> Self {
+        let (connection, pictures) = (Connection::new(service), Arc::default());
+        Self { connection, programs, pictures, opens_counter_gate }
+    }
+
+    /// The device that is named, else the connected one, unless that is this machine.
+    pub fn android_serial(&self, named: Option<&str>) -> Option<String> {
+        let named = named.filter(|id| !id.is_empty()).map(str::to_owned);
+        named.or_else(|| self.status().connected_device).filter(|id| id != DEVICE)
     }
 
     pub fn status(&self) -> DeviceStatus {
@@ -63,7 +61,8 @@ impl Local {
     }
 
     pub fn connect(&self, request: &ConnectRequest) -> Result<String> {
-        check_device(request.device_id.as_deref())?;
+        let named = request.device_id.as_deref().filter(|id| !id.is_empty() && *id != DEVICE);
+        let serial = named.map(android::choose).transpose()?.map(|it| it.serial().to_owned());
         let turn = self.connection.take_turn(
             "connect",
             DeviceState::Disconnected,
@@ -71,9 +70,10 @@ impl Local {
         )?;
         self.connection.service.start_job(JobKind::Connect, move |job| {
             job.set_phase("connecting", 40);
-            turn.change(job, |_| {})?;
+            turn.change(job, |state| state.android_serial.clone_from(&serial))?;
             turn.end_in(DeviceState::Connected);
-            Ok(ConnectResult { device_id: DEVICE.to_owned(), status: DeviceState::Connected })
+            let device_id = serial.unwrap_or_else(|| DEVICE.to_owned());
+            Ok(ConnectResult { device_id, status: DeviceState::Connected })
         })
     }
 
@@ -84,9 +84,15 @@ impl Local {
                  run on it through zink"
             )));
         }
+        let on_android = (self.android_serial(None))
+            .map(|serial| android::launch(serial, &request, self.opens_counter_gate))
+            .transpose()?;
         let line = request.package_activity.filter(|line| !line.trim().is_empty());
         let line = line.unwrap_or_else(|| self.programs.names().remove(0));
-        let command = self.programs.command(&line, &request.args.unwrap_or_default(), trust)?;
+        let command = match on_android {
+            Some(_) => Vec::new(),
+            None => self.programs.command(&line, &request.args.unwrap_or_default(), trust)?,
+        };
         let connection = Arc::clone(&self.connection);
         let turn =
             connection.take_turn("launch", DeviceState::Connected, DeviceState::Launching)?;
@@ -95,7 +101,11 @@ impl Local {
             turn.change(job, |state| state.app_ended = None)?;
             let layer = Layer::Embedded(job.service.layers.vulkan);
             let launch = Launch { command, layer, shares_stdin: false };
-            let recorder = Recorder::start(&launch, None, None).map_err(anyhow::Error::from)?;
+            let recorder = match &on_android {
+                Some(app) => Recorder::start_android(app, None, None),
+                None => Recorder::start(&launch, None, None),
+            };
+            let recorder = recorder.map_err(anyhow::Error::from)?;
             let app = App::keep(recorder, move || connection.change(|_| {}))?;
 
             job.set_phase("waiting_process", 65);

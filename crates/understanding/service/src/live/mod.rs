@@ -5,6 +5,7 @@
 //! is wrong, or comes in the wrong state, is refused before any job starts.
 
 mod analysis;
+mod android;
 mod app;
 mod filing;
 mod local;
@@ -43,6 +44,8 @@ pub struct LiveOptions {
     /// For a capture whose request gives no time.
     pub measure_for: Option<Duration>,
     pub sdpcli: Option<Sdpcli>,
+    /// While an app runs on Android, so that its captures have hardware counters.
+    pub opens_counter_gate: bool,
 }
 
 pub struct Live {
@@ -60,7 +63,11 @@ impl Live {
     pub fn new(service: Arc<Service>, options: LiveOptions) -> Self {
         let backend = match options.sdpcli {
             Some(sdpcli) => Backend::Remote(Remote::new(Arc::clone(&service), sdpcli)),
-            None => Backend::Local(Local::new(Arc::clone(&service), options.programs)),
+            None => Backend::Local(Local::new(
+                Arc::clone(&service),
+                options.programs,
+                options.opens_counter_gate,
+            )),
         };
         Self { service, measure_for: options.measure_for, backend }
     }
@@ -83,7 +90,8 @@ impl Live {
     pub fn devices(&self) -> Result<Vec<DeviceEntry>> {
         match &self.backend {
             Backend::Local(_) => {
-                Ok(vec![DeviceEntry { serial: local::DEVICE.into(), state: "device".into() }])
+                let this = DeviceEntry { serial: local::DEVICE.into(), state: "device".into() };
+                Ok([this].into_iter().chain(android::devices()).collect())
             }
             Backend::Remote(remote) => remote.sdpcli.get("devices"),
         }
@@ -92,7 +100,10 @@ impl Live {
     /// What can be launched with [`Trust::Limited`].
     pub fn packages(&self, serial: Option<&str>) -> Result<Vec<String>> {
         match &self.backend {
-            Backend::Local(local) => local::check_device(serial).map(|()| local.programs.names()),
+            Backend::Local(local) => match local.android_serial(serial) {
+                Some(serial) => Ok(android::choose(&serial)?.packages()?),
+                None => Ok(local.programs.names()),
+            },
             Backend::Remote(remote) => remote.list("app/packages", &[("serial", serial)]),
         }
     }
@@ -100,7 +111,10 @@ impl Live {
     /// A program on this machine has none.
     pub fn activities(&self, package: &str, serial: Option<&str>) -> Result<Vec<String>> {
         match &self.backend {
-            Backend::Local(_) => local::check_device(serial).map(|()| Vec::new()),
+            Backend::Local(local) => match local.android_serial(serial) {
+                Some(serial) => android::activities(&serial, package),
+                None => Ok(Vec::new()),
+            },
             Backend::Remote(remote) => {
                 remote.list("app/activities", &[("package", Some(package)), ("serial", serial)])
             }

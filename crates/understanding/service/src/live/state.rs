@@ -1,4 +1,4 @@
-//! The state of the connection to this machine, and whose turn it is to change it.
+//! The state of the connection to this machine or a device, and whose turn it is to change it.
 
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ pub(super) struct Connection {
 #[derive(Default)]
 pub(super) struct State {
     pub now: DeviceState,
+    /// `None` is this machine.
+    pub android_serial: Option<String>,
     pub session: Option<(LiveSession, Arc<App>)>,
     pub app_ended: Option<String>,
     /// The job that has the turn.
@@ -110,7 +112,8 @@ impl State {
         });
         DeviceStatus {
             status: self.now,
-            connected_device: is_connected.then(|| DEVICE.to_owned()),
+            connected_device: is_connected
+                .then(|| self.android_serial.as_deref().unwrap_or(DEVICE).to_owned()),
             session,
             app_ended: self.app_ended.clone(),
         }

@@ -1,0 +1,73 @@
+"""Starts an app as Android would: with a layer only if the settings and the layer's exports allow.
+
+The app is a real program on this machine. Properties reach it as environment variables.
+"""
+
+import ctypes
+import json
+import os
+import sys
+from pathlib import Path
+
+package = sys.argv[1]
+phone = Path(os.environ["PHONE"])
+app = phone / "apps" / package
+LAYER_PROPERTIES_SIZE = 520
+
+
+def read(folder):
+    return {file.name: file.read_text().strip() for file in (phone / folder).iterdir()}
+
+
+def describe(function, *gpu):
+    count = ctypes.c_uint32()
+    assert function(*gpu, ctypes.byref(count), None) == 0
+    properties = ctypes.create_string_buffer(LAYER_PROPERTIES_SIZE * count.value)
+    assert function(*gpu, ctypes.byref(count), properties) == 0
+    return properties.raw
+
+
+def discover(file):
+    """The manifest that makes this machine's loader use the entry points that Android's would."""
+    library = ctypes.CDLL(str(file))
+    properties = describe(library.vkEnumerateInstanceLayerProperties)
+    assert properties == describe(library.vkEnumerateDeviceLayerProperties, None)
+    name = properties.split(b"\0")[0].decode()
+    count = ctypes.c_uint32(1)
+    library.vkEnumerateInstanceExtensionProperties(name.encode(), ctypes.byref(count), None)
+    assert count.value == 0
+    functions = {f"vk{it}": name + it for it in ["GetInstanceProcAddr", "GetDeviceProcAddr"]}
+    return {
+        "name": name,
+        "type": "GLOBAL",
+        "library_path": str(file),
+        "api_version": "1.4.0",
+        "implementation_version": "1",
+        "description": "",
+        "functions": {**functions, "vkNegotiateLoaderLayerInterfaceVersion": "none"},
+    }
+
+
+settings, properties = read("settings"), read("properties")
+environment = {key: value for key, value in os.environ.items() if not key.startswith("DRAWSCOPE")}
+for name, value in properties.items():
+    if value and name.startswith("debug.drawscope."):
+        environment["DRAWSCOPE_" + name.split(".")[2].upper()] = value
+
+may_have_layers = (app / "debuggable").exists() or properties.get("ro.debuggable") == "1"
+is_chosen = settings.get("enable_gpu_debug_layers") == "1" and settings["gpu_debug_app"] == package
+if may_have_layers and is_chosen:
+    folders = [phone / "fs/data/local/debug/vulkan", app / "data"]
+    layers = [discover(file) for folder in folders for file in folder.glob("libVkLayer*.so")]
+    [layer] = [it for it in layers if it["name"] == settings["gpu_debug_layers"]]
+    (app / "layer.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+    environment |= {"VK_LAYER_PATH": str(app), "VK_INSTANCE_LAYERS": layer["name"]}
+
+program, *arguments = (app / "command").read_text().splitlines()
+if (phone / "asleep").exists():
+    program, arguments = "sleep", ["600"]
+elif properties.get("debug.vr.profiler") == "1" and "oculus" in (app / "category").read_text():
+    arguments.append("--xr-label")
+(app / "started-with.json").write_text(json.dumps({"settings": settings, "properties": properties}))
+os.chdir(app / "data")
+os.execvpe(program, [package, *arguments], environment)
