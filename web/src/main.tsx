@@ -1,18 +1,20 @@
+/** Asks for the first view's data before loading the code that shows it, so the two overlap. */
+
 import "./styles/index.css";
 
-import { QueryClientProvider } from "@tanstack/react-query";
-import { StrictMode } from "react";
-import { createRoot } from "react-dom/client";
 import { queries } from "./api/events";
-import { App } from "./shell/App";
+import { drawsQuery, passesQuery } from "./api/frame";
+import { snapshotsQuery } from "./api/snapshots";
 
-const root = document.getElementById("root");
-if (!root) throw new Error("the page has no #root");
+const capture = /^\/captures\/(\d+)(\/explorer)?$/.exec(location.pathname)?.[1];
+const shown = import("./shell/start");
 
-createRoot(root).render(
-  <StrictMode>
-    <QueryClientProvider client={queries}>
-      <App />
-    </QueryClientProvider>
-  </StrictMode>,
-);
+// A failure is shown by the view, which asks again.
+void queries.prefetchQuery(snapshotsQuery).then(() => {
+  const id = queries.getQueryData(snapshotsQuery.queryKey)?.find((it) => String(it.id) === capture)?.id;
+  if (id == null) return;
+  void queries.prefetchQuery(drawsQuery(id));
+  void queries.prefetchQuery(passesQuery(id));
+});
+
+void shown.then(({ start }) => start());

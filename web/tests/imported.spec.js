@@ -1,9 +1,9 @@
 /** Every view, on imported frames whose values are known. */
 
 import { Buffer } from "node:buffer";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
+import { csv, HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
 import { button, expect, link, region, rows, tab, test } from "./support/test.js";
 
 const ids = (page) => rows(page).locator("[role=gridcell]:first-child");
@@ -77,6 +77,56 @@ test("draws sort, filter and group, and the URL keeps all of it", async ({ page,
   await expect(forest).toContainText("4.50 ms");
   await forest.click();
   await expect(rows(page).filter({ hasText: "Elm" })).toHaveCount(0);
+  await page.reload();
+  await expect(forest).toHaveAttribute("aria-expanded", "false");
+
+  await button(page, "Close all groups").click();
+  await expect(rows(page)).toHaveCount(2);
+  await rows(page).filter({ hasText: "Hud" }).click();
+  await page.reload();
+  await expect(ids(page)).toHaveText(["", "40", "50", ""]);
+});
+
+test("names sort as people read them, and equal ones stay in order", async ({ page, open, server }) => {
+  const names = ["tree 10", "Tree 9", "Bloom 1/8", "Élan", "tree 10", "Zebra", "Fern"];
+  const file = join(server.scratch, "names.csv");
+  const draw = (name, at) => ({
+    api_id: at + 1,
+    pass_id: 0,
+    markers: ["World", name],
+    gpu_ns: 1000,
+    method: "timestamp",
+  });
+  writeFileSync(file, csv(names.map(draw)));
+  await server.run("import", file);
+  await open("/captures/1/explorer?sort=name");
+  await expect(ids(page)).toHaveText(["3", "4", "7", "2", "1", "5", "6"]);
+  await expect(rows(page).first()).toContainText("Bloom 1/8");
+  await button(page, "Draw").click();
+  await expect(ids(page)).toHaveText(["6", "1", "5", "2", "7", "4", "3"]);
+});
+
+test("the keyboard alone goes from the timeline to a draw's tabs", async ({ page, open, server }) => {
+  await importTimed(server);
+  await open("/captures/1");
+  await page.getByRole("img", { name: "Timeline" }).focus();
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await press("ArrowRight");
+  await expect(page.getByRole("tooltip")).toContainText("3 draws");
+  await press("ArrowDown", "ArrowDown", "ArrowLeft");
+  await expect(page.getByRole("tooltip")).toContainText("ID 10");
+  await press("ArrowRight", "ArrowRight");
+  await expect(page.getByRole("tooltip")).toContainText("ID 30");
+  await press("Enter");
+  await expect(page.getByRole("treegrid")).toBeFocused();
+  await press("ArrowDown");
+  await expect(region(page, "Selected draw")).toContainText("ID 10");
+  await press("]", "]", "[");
+  await expect(tab(page, "Pixels")).toHaveAttribute("aria-selected", "true");
+  await press("/", "e", "l", "m", "ArrowDown", "ArrowDown");
+  await expect(region(page, "Selected draw")).toContainText("ID 20");
 });
 
 test("the keyboard alone selects a draw and corrects its label", async ({ page, open, server }) => {
@@ -143,6 +193,17 @@ test("a frame with only counters appears by itself, and says what it lacks", asy
   await expect(page.getByRole("img", { name: "Clocks against Fragments Shaded, 12 draws" })).toBeVisible();
 });
 
+test("a change made before the events connect is not missed", async ({ page, open, server }) => {
+  const connecting = new Promise((resolve) => page.route("**/api/events", resolve));
+  await open("/");
+  await expect(page.getByText("No captures yet")).toBeVisible();
+  const body = { method: "POST", data: TIMED };
+  await page.request.fetch(`${server.url}/api/files/upload?name=timed.csv`, body);
+  await expect.poll(async () => (await server.get("/api/jobs"))[0].status).toBe("Completed");
+  await (await connecting).continue();
+  await expect(page.getByText("5 draws")).toBeVisible();
+});
+
 test("the guilty draw is two clicks from home", async ({ page, open, server }) => {
   await server.run("import", writePysdpFolder(server.scratch));
   const [finding] = await server.get("/api/data/findings?snapshot_id=1");
@@ -177,6 +238,9 @@ test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, s
   await expect(page.getByRole("heading", { name: "Daily" })).toBeVisible();
   await page.reload();
   await expect(region(page, HOSTILE).getByRole("listitem").first()).toHaveText(`${HOSTILE}4.00 ms61.3%`);
+
+  await button(page, "Costliest draws").click();
+  await expect(page.getByRole("row").filter({ has: link(page, "40") })).toContainText("≈ 30.0 µs");
 
   await link(page, "Logs").click();
   await button(page, "Warning").click();
@@ -221,9 +285,49 @@ test("wrong addresses say so, and the theme is kept", async ({ page, open, serve
   await expect(page.getByRole("alert")).toContainText("the nearest is 10");
   await expectRefusal(errors, 404);
 
+  await open("/captures/1/explorer?finding=99");
+  await expect(page.getByText("No draw matches")).toBeVisible();
+
   await link(page, "Settings").click();
-  await expect(region(page, "Server")).toContainText(server.projectDir);
+  await expect(region(page, "About")).toContainText(server.projectDir);
   await button(page, "Dark").click();
   await page.reload();
   await expect(page.locator("body")).toHaveCSS("background-color", "rgb(16, 18, 21)");
+});
+
+test("settings are saved only with the token, and a key is never shown", async ({
+  page,
+  open,
+  server,
+  errors,
+}) => {
+  const file = join(server.scratch, "config/drawscope/drawscope.toml");
+  await open("/settings");
+  await expect(region(page, "About")).toContainText(file);
+  await expect(page.getByLabel("llm_model")).toBeDisabled();
+  const refusal = await page.request.patch(`${server.url}/api/settings`, { data: { llm_model: "m" } });
+  expect(refusal.status()).toBe(403);
+
+  await open(`/settings?token=${server.token}`);
+  const models = region(page, "Language models");
+  await page.getByLabel("llm_key").fill("sk-private");
+  await page.getByLabel("llm_endpoint").fill("localhost");
+  await page.keyboard.press("Enter");
+  await expect(models.getByRole("alert")).toContainText("llm_endpoint must be an address");
+  await expectRefusal(errors, 400);
+  await page.getByLabel("llm_endpoint").fill("");
+  await button(models, "Save").click();
+  await expect(models.getByRole("status")).toHaveText("Saved");
+  expect(readFileSync(file, "utf8")).toBe('llm_key = "sk-private"\n');
+  expect(JSON.stringify(await server.get("/api/settings"))).not.toContain("sk-private");
+  await button(models, "Remove llm_key").click();
+  await button(models, "Save").click();
+  await expect.poll(() => readFileSync(file, "utf8")).toBe("");
+
+  await page.getByLabel("log_level").selectOption("debug");
+  await page.getByLabel("sdp_dir").fill("inbox");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("Start the server again for sdp_dir")).toBeVisible();
+  await open("/logs?level=debug");
+  await expect(page.getByRole("table")).toContainText("GET /api/logs");
 });

@@ -39,7 +39,16 @@ test("connect, launch, capture, then measure a shader edit", async ({ page, open
   await button(trial, "Measure the edit").click();
   await expect(trial).toContainText("0.0% of pixels change");
   await trial.getByAltText("After the edit").scrollIntoViewIfNeeded();
-  await expectLoaded(trial.getByAltText("After the edit"));
+  await trial.getByAltText("After the edit").click();
+  await expectLoaded(page.getByAltText("Enlarged: after"));
+  await page.keyboard.press("Escape");
+
+  await tab(page, "State").click();
+  await tab(page, "Shaders").click();
+  await expect(trial).toContainText("0.0% of pixels change");
+  await expect(trial).not.toContainText("The text has changed");
+  await code.press("Enter");
+  await expect(trial).toContainText("The text has changed since this was measured");
 
   await page.getByRole("link", { name: "Live:" }).click();
   await button(page, "End the app and disconnect").click();

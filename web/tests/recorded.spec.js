@@ -88,6 +88,18 @@ test("the costliest draw shows its pixels and overdraw", async ({ page, demo }) 
   }
 });
 
+test("a draw leads to its pass, whose row has the pass's own time", async ({ page, demo }) => {
+  await page.goto(
+    `${demo.url}/captures/1/explorer?group=pass&groups=closed&draw=${await drawNamed(demo, "Main pass/Terrain chunk 1,0")}`,
+  );
+  const pane = region(page, "Selected draw");
+  await button(pane, "Main pass").click();
+  await expect(region(pane, "Attachments")).toContainText("Scene depth");
+  await expect(rows(page).locator(".time")).toHaveText(await pane.locator(".figure .time").innerText());
+  await button(pane, "Enlarge: Fragments in each pixel").click();
+  await expectLoaded(page.getByAltText("Pass overdraw"));
+});
+
 test("state calls open under their draw", async ({ page, demo }) => {
   await page.goto(`${demo.url}/captures/1/explorer?sort=id`);
   const table = page.getByRole("treegrid");
@@ -95,6 +107,8 @@ test("state calls open under their draw", async ({ page, demo }) => {
   await table.press("ArrowRight");
   const [{ api_id: id }] = await demo.run("query", "SELECT api_id FROM draws WHERE draw_index = 0");
   const { state_calls: calls } = await demo.get(`/api/data/draws/${id}?snapshot_id=1`);
+  await expect(rows(page).nth(calls.length)).toContainText(calls.at(-1).name);
+  await page.reload();
   await expect(rows(page).nth(calls.length)).toContainText(calls.at(-1).name);
 });
 

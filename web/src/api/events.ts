@@ -13,7 +13,14 @@ export const queries = new QueryClient({
   },
 });
 
-export const refresh = (...queryKey: unknown[]) => queries.invalidateQueries({ queryKey });
+/** A first answer that is on its way may be older than the change, and invalidating alone keeps it. */
+export async function refresh(...queryKey: unknown[]) {
+  await queries.cancelQueries({ queryKey });
+  await queries.invalidateQueries({ queryKey });
+}
+
+/** Cheap to ask for again, in case they changed while the first connection was being made. */
+const LISTS = ["snapshots", "projects", "jobs", "device"];
 
 type Event = Schemas["Event"];
 type Handlers = { [Name in Event["event"]]: (event: Extract<Event, { event: Name }>) => unknown };
@@ -65,6 +72,7 @@ export function useEvents(): boolean {
       source.addEventListener("connected", () => {
         setOnline(true);
         if (mayHaveMissed) void refresh();
+        else for (const list of LISTS) void refresh(list);
       });
       for (const [name, handle] of Object.entries(HANDLERS)) {
         source.addEventListener(name, (message: MessageEvent<string>) =>

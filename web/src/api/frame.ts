@@ -1,7 +1,7 @@
 /** What one snapshot holds. Every key starts with "snapshot" and its id, which events refresh. */
 
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { labelsOf, passName } from "../lib/draws";
+import { keepPreviousData, queryOptions, useQuery } from "@tanstack/react-query";
+import { drawName, passName } from "../lib/draws";
 import { api, body, data, type Schemas } from "./client";
 
 export type Draw = Schemas["DrawView"];
@@ -14,17 +14,18 @@ const ofDraw = (snapshot_id: number, api_id: number) => ({
 /** For columns: comparing 100,000 rows with the ones before would cost more than it saves. */
 const large = { structuralSharing: false };
 
-export const useDraws = (id: number) =>
-  useQuery({
+export const drawsQuery = (id: number) =>
+  queryOptions({
     queryKey: ["snapshot", id, "draws"],
     queryFn: async () => {
       const draws = await data(api.GET("/api/data/draw_columns", of(id)));
-      // A name may be a whole marker. Only its end tells one draw from the next.
-      draws.name.values = draws.name.values.map((name) => labelsOf(name).at(-1) || name);
+      draws.name.values = draws.name.values.map(drawName);
       return draws;
     },
     ...large,
   });
+
+export const useDraws = (id: number) => useQuery(drawsQuery(id));
 
 export const useMetrics = (id: number, enabled = true) =>
   useQuery({
@@ -34,12 +35,14 @@ export const useMetrics = (id: number, enabled = true) =>
     ...large,
   });
 
-export const usePasses = (id: number) =>
-  useQuery({
+export const passesQuery = (id: number) =>
+  queryOptions({
     queryKey: ["snapshot", id, "passes"],
     queryFn: async () =>
       (await data(api.GET("/api/data/passes", of(id)))).map((pass) => ({ ...pass, name: passName(pass) })),
   });
+
+export const usePasses = (id: number) => useQuery(passesQuery(id));
 
 export const usePass = (snapshot_id: number, pass_id: number) =>
   useQuery({

@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, body, data, type Schemas } from "./client";
 import { finished } from "./jobs";
 
@@ -7,14 +7,15 @@ export type Snapshot = Schemas["SnapshotEntry"] & { id: number };
 
 type Added = { snapshotIds: number[] };
 
-export const useSnapshots = () =>
-  useQuery({
-    queryKey: ["snapshots"],
-    queryFn: async (): Promise<Snapshot[]> => {
-      const all = await data(api.GET("/api/data/snapshots"));
-      return all.flatMap((it) => (it.snapshot_id == null ? [] : { ...it, id: it.snapshot_id }));
-    },
-  });
+export const snapshotsQuery = queryOptions({
+  queryKey: ["snapshots"],
+  queryFn: async (): Promise<Snapshot[]> => {
+    const all = await data(api.GET("/api/data/snapshots"));
+    return all.flatMap((it) => (it.snapshot_id == null ? [] : { ...it, id: it.snapshot_id }));
+  },
+});
+
+export const useSnapshots = () => useQuery(snapshotsQuery);
 
 const one = (snapshot_id: number) => ({ params: { path: { snapshot_id } } });
 

@@ -21,21 +21,34 @@ interface Axis {
 const MARGIN = { left: 72, right: 28, top: 30, bottom: 46 };
 const REACH_PX = 10;
 
-function range(values: number[]): [number, number] {
-  const low = values.reduce((least, value) => Math.min(least, value), 0);
+/** Where values lie on an axis, from 0 to 1. A logarithmic one is given only values above zero. */
+function scaleOf(values: number[], isLog: boolean | undefined, wanted: number) {
+  const low = values.reduce((least, value) => Math.min(least, value), isLog ? Infinity : 0);
   const high = values.reduce((most, value) => Math.max(most, value), 0);
-  return [low, high > low ? high + (high - low) * 0.04 : low + 1];
+  if (!isLog || !values.length) {
+    const least = Math.min(0, low);
+    const end = high > least ? high + (high - least) * 0.04 : least + 1;
+    return { at: (value: number) => (value - least) / (end - least), ticks: ticks(least, end, wanted) };
+  }
+  const [first, last] = [Math.floor(Math.log10(low)), Math.log10(high) + 0.15];
+  const powers = ticks(first, last, Math.min(wanted, last - first)).filter(Number.isInteger);
+  return {
+    at: (value: number) => (Math.log10(value) - first) / (last - first),
+    ticks: powers.map((it) => 10 ** it),
+  };
 }
 
 export function Scatter({
   points,
   x,
   y,
+  isLog,
   onOpen,
 }: {
   points: Point[];
   x: Axis;
   y: Axis;
+  isLog?: boolean;
   onOpen: (point: Point) => void;
 }) {
   const [frame, { width, height }] = useSize<HTMLDivElement>();
@@ -44,14 +57,25 @@ export function Scatter({
   const [right, bottom] = [width - MARGIN.right, height - MARGIN.bottom];
 
   const plot = useMemo(() => {
-    const [xs, ys] = [range(points.map((it) => it.x)), range(points.map((it) => it.y))];
+    const [xs, ys] = [
+      scaleOf(
+        points.map((it) => it.x),
+        isLog,
+        7,
+      ),
+      scaleOf(
+        points.map((it) => it.y),
+        isLog,
+        6,
+      ),
+    ];
     return {
-      across: (value: number) => MARGIN.left + ((value - xs[0]) / (xs[1] - xs[0])) * (right - MARGIN.left),
-      down: (value: number) => bottom - ((value - ys[0]) / (ys[1] - ys[0])) * (bottom - MARGIN.top),
-      xTicks: ticks(...xs, 7),
-      yTicks: ticks(...ys, 6),
+      across: (value: number) => MARGIN.left + xs.at(value) * (right - MARGIN.left),
+      down: (value: number) => bottom - ys.at(value) * (bottom - MARGIN.top),
+      xTicks: xs.ticks,
+      yTicks: ys.ticks,
     };
-  }, [points, right, bottom]);
+  }, [points, isLog, right, bottom]);
 
   useEffect(() => {
     const context = sharpContext(canvas.current, width, height);
@@ -87,9 +111,12 @@ export function Scatter({
           </g>
         ))}
         {plot.xTicks.map((tick) => (
-          <text key={tick} x={plot.across(tick)} y={bottom + 17} textAnchor="middle">
-            {x.text(tick)}
-          </text>
+          <g key={tick} transform={`translate(${plot.across(tick)} 0)`}>
+            <line y1={MARGIN.top} y2={bottom} />
+            <text y={bottom + 17} textAnchor="middle">
+              {x.text(tick)}
+            </text>
+          </g>
         ))}
         <text x={right} y={height - 10} textAnchor="end">
           {x.name} →

@@ -17,6 +17,7 @@ interface Props {
 
 const DEEPEST_ZOOM = 1e6;
 const DRAG_PX = 4;
+const LEAST_STEP_PX = 3;
 
 /** Keeps the point at `anchor`, from 0 to 1 across the view, where it is. */
 export function zoomed(view: Window, total: number, factor: number, anchor = 0.5): Window {
@@ -32,7 +33,7 @@ export function Timeline({ lanes, total, view, text, onView, onOpen }: Props) {
   const [track, { width }] = useSize<HTMLDivElement>();
   const canvas = useRef<HTMLCanvasElement>(null);
   const drag = useRef<{ x: number; view: Window; moved: boolean }>(null);
-  const [hover, setHover] = useState<{ span: Span; x: number; y: number }>();
+  const [hover, setHover] = useState<{ span: Span; lane: number; x: number; y: number }>();
   const [theme] = useTheme();
   const height = RULER_PX + lanes.length * LANE_PX;
 
@@ -52,8 +53,9 @@ export function Timeline({ lanes, total, view, text, onView, onOpen }: Props) {
 
   function spanAt({ nativeEvent: { offsetX, offsetY } }: PointerEvent) {
     const at = view.start + (offsetX / width) * view.length;
-    const lane = lanes[Math.floor((offsetY - RULER_PX) / LANE_PX)];
-    return lane?.spans.find((span) => span.start <= at && at < span.start + span.length);
+    const lane = Math.floor((offsetY - RULER_PX) / LANE_PX);
+    const span = lanes[lane]?.spans.find((span) => span.start <= at && at < span.start + span.length);
+    return span && { span, lane };
   }
 
   function move(event: PointerEvent) {
@@ -62,22 +64,47 @@ export function Timeline({ lanes, total, view, text, onView, onOpen }: Props) {
       held.moved = true;
       onView(panned(held.view, total, (held.x - event.clientX) / width));
     }
-    const span = held?.moved ? undefined : spanAt(event);
-    setHover(span && { span, x: event.clientX, y: event.clientY });
+    const found = held?.moved ? undefined : spanAt(event);
+    setHover(found && { ...found, x: event.clientX, y: event.clientY });
   }
 
   function release(event: PointerEvent) {
-    const span = drag.current?.moved === false && spanAt(event);
+    const found = drag.current?.moved === false && spanAt(event);
     drag.current = null;
-    if (span) onOpen(span);
+    if (found) onOpen(found.span);
+  }
+
+  const across = (value: number) =>
+    Math.max(0, Math.min(width, ((value - view.start) / view.length) * width));
+  const widthOf = (span: Span) => across(span.start + span.length) - across(span.start);
+
+  /** Among the spans that are wide enough to point at: zooming reaches the rest. */
+  function step(sideways: number, down: number) {
+    const lane = hover ? Math.max(0, Math.min(lanes.length - 1, hover.lane + down)) : 0;
+    const spans = lanes[lane]?.spans.filter((span) => widthOf(span) >= LEAST_STEP_PX) ?? [];
+    const from = hover?.span.start ?? -1;
+    const span =
+      sideways < 0 && hover
+        ? spans.findLast((it) => it.start < from)
+        : spans.find((it) => (sideways ? it.start : it.start + it.length) > from);
+    const box = canvas.current?.getBoundingClientRect();
+    if (span && box) setHover({ span, lane, x: box.left + across(span.start), y: box.bottom - 8 });
   }
 
   function press(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const factor = { w: 1.5, "+": 1.5, "=": 1.5, s: 1 / 1.5, "-": 1 / 1.5, 0: 1 / DEEPEST_ZOOM }[event.key];
-    const widths = { a: -0.2, ArrowLeft: -0.2, d: 0.2, ArrowRight: 0.2 }[event.key];
+    const widths = { a: -0.2, d: 0.2 }[event.key];
+    const [sideways, down] = [
+      { ArrowLeft: -1, ArrowRight: 1 }[event.key],
+      { ArrowUp: -1, ArrowDown: 1 }[event.key],
+    ];
     if (factor) onView(zoomed(view, total, factor));
     else if (widths) onView(panned(view, total, widths));
+    else if (sideways ?? down) step(sideways ?? 0, down ?? 0);
+    else if (event.key === "Enter" && hover) onOpen(hover.span);
+    else return;
+    event.preventDefault();
   }
 
   return (
@@ -92,7 +119,7 @@ export function Timeline({ lanes, total, view, text, onView, onOpen }: Props) {
           ref={canvas}
           tabIndex={0}
           role="img"
-          aria-label="Timeline. W and S zoom, A and D pan."
+          aria-label="Timeline. W and S zoom, A and D pan, the arrows choose, Enter opens."
           style={{ height, cursor: hover ? "pointer" : "grab" }}
           onPointerDown={(event) => {
             if (event.button !== 0) return;
@@ -103,8 +130,19 @@ export function Timeline({ lanes, total, view, text, onView, onOpen }: Props) {
           onPointerUp={release}
           onPointerCancel={() => (drag.current = null)}
           onPointerLeave={() => setHover(undefined)}
+          onBlur={() => setHover(undefined)}
           onKeyDown={press}
         />
+        {hover && (
+          <span
+            className="pointed"
+            style={{
+              left: across(hover.span.start),
+              width: widthOf(hover.span),
+              top: RULER_PX + hover.lane * LANE_PX,
+            }}
+          />
+        )}
       </div>
       {hover && (
         <Tooltip x={hover.x} y={hover.y}>

@@ -5,7 +5,8 @@ export interface Span {
   length: number;
   name: string;
   detail: () => string;
-  color: string;
+  /** Without one it is drawn faintly. */
+  color?: string;
   /** Drawn hatched. */
   estimated?: boolean;
   url: () => string;
@@ -58,15 +59,23 @@ export function paintTimeline(
       // Thousands of spans can share a pixel: the first one stands for them.
       if (right <= 0 || right <= painted) continue;
       if (left >= width) break;
-      paintSpan(context, span, left, right - left, top);
+      paintSpan(context, span, left, right - left, top, style.color);
       painted = Math.max(right, left + 1);
     }
   });
 }
 
-function paintSpan(context: CanvasRenderingContext2D, span: Span, left: number, width: number, top: number) {
-  context.fillStyle = span.color;
-  context.globalAlpha = span.estimated ? 0.6 : 1;
+function paintSpan(
+  context: CanvasRenderingContext2D,
+  span: Span,
+  left: number,
+  width: number,
+  top: number,
+  faint: string,
+) {
+  const color = span.color ?? faint;
+  context.fillStyle = color;
+  context.globalAlpha = !span.color ? 0.14 : span.estimated ? 0.6 : 1;
   if (width < 4) {
     context.fillRect(left, top, Math.max(1, width - 0.5), BAR_PX);
     return;
@@ -83,11 +92,11 @@ function paintSpan(context: CanvasRenderingContext2D, span: Span, left: number, 
       context.moveTo(x, top + BAR_PX);
       context.lineTo(x + BAR_PX, top);
     }
-    context.strokeStyle = span.color;
+    context.strokeStyle = color;
     context.stroke();
   }
   if (width > 34) {
-    context.fillStyle = INK;
+    context.fillStyle = span.color ? INK : faint;
     context.fillText(fitted(context, span.name, width - 11), left + 5, top + BAR_PX / 2 + 0.5);
   }
   context.restore();

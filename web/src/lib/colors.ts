@@ -38,8 +38,8 @@ export function categoryColor(category: string | null | undefined): string {
 }
 
 /** Orange above the median and blue below it, full at 32 times either way. */
-export function heatColor(ratio: number): string {
+export function heatColor(ratio: number, intensity = 1): string {
   const strength = Math.min(1, Math.abs(Math.log2(ratio)) / 5);
-  const [tone, most] = ratio > 1 ? ["--cost", 50] : ["--accent", 22];
-  return `color-mix(in srgb, var(${tone}) ${Math.round(strength * most)}%, var(--raised))`;
+  const [tone, most] = ratio > 1 ? ["--cost", 42] : ["--accent", 22];
+  return `color-mix(in srgb, var(${tone}) ${Math.round(strength * most * intensity)}%, var(--raised))`;
 }

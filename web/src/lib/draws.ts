@@ -89,6 +89,15 @@ export function median(metric: Metric): number {
 /** A marker is its labels joined by slashes. One between digits is a fraction: "Bloom 1/8". */
 export const labelsOf = (marker: string) => marker.split(/(?<!\d)\/|\/(?!\d)/);
 
+/** A name may be a whole marker, or else the call. Only its end tells one draw from the next. */
+export function drawName(name: string): string {
+  const slash = name.lastIndexOf("/");
+  if (slash < 0) return name.startsWith("vkCmd") ? name.slice("vkCmd".length) : name;
+  const end = name.slice(slash + 1);
+  // Splitting every name would take a tenth of a second in a large frame.
+  return (/^\d/.test(end) ? labelsOf(name).at(-1) : end) || name;
+}
+
 /** For each draw, the labels that group it within its pass, and the path of those around them. */
 export function markerFinder({ marker: { values, indices } }: Draws) {
   const uses = new Uint32Array(values.length);

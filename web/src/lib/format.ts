@@ -16,23 +16,37 @@ export const decimal = (value: number) =>
 export const plural = (amount: number, one: string, many = `${one}s`) =>
   `${count(amount)} ${amount === 1 ? one : many}`;
 
+function durationUnit(ns: number): [scale: number, unit: string] {
+  const size = Math.abs(ns);
+  if (size > 0 && size < 10) return [1, "ns"];
+  return size >= 999.5e6 ? [1e9, "s"] : size >= 999.5e3 ? [1e6, "ms"] : [1e3, "µs"];
+}
+
 /** The figure and its unit, which is chosen for `like` so that an interval keeps one unit. */
 export function durationParts(ns: number, like = ns): [string, string] {
-  const size = Math.abs(like);
-  const [scale, unit] = size >= 999.5e6 ? [1e9, "s"] : size >= 999.5e3 ? [1e6, "ms"] : [1e3, "µs"];
+  const [scale, unit] = durationUnit(like);
   const value = ns / scale;
   return [withMinus(Math.abs(value) < 1 ? value.toFixed(2) : threeDigits.format(value)), unit];
 }
 
 export const duration = (ns: number) => durationParts(ns).join(" ");
 
+/** With as many more decimals as it takes to tell the ends apart. */
 export function interval(low: number, high: number): string {
   const like = Math.max(Math.abs(low), Math.abs(high));
-  return `${durationParts(low, like)[0]} to ${durationParts(high, like).join(" ")}`;
+  const [scale, unit] = durationUnit(like);
+  let [from, to] = [durationParts(low, like)[0], durationParts(high, like)[0]];
+  for (let places = (to.split(".")[1]?.length ?? 0) + 1; from === to && low < high && places <= 4; places++)
+    [from, to] = [withMinus((low / scale).toFixed(places)), withMinus((high / scale).toFixed(places))];
+  return `${from} to ${to} ${unit}`;
 }
 
+/** A sentence in which no line ends between a figure and its unit. */
+export const unbroken = (text: string) => text.replace(/(?<=\d) (?=([µm]?s|[KMG]iB)\b)/g, "\u00a0");
+
 export function percent(share: number): string {
-  return share > 0 && share < 0.0005 ? "<0.1%" : withMinus(`${(share * 100).toFixed(1)}%`);
+  if (share && Math.abs(share) < 0.0005) return share > 0 ? "<0.1%" : "0.0%";
+  return withMinus(`${(share * 100).toFixed(1)}%`);
 }
 
 export function bytes(size: number): string {

@@ -1,13 +1,17 @@
 /** What is selected lives in the URL, so that links, back and reload all work. */
 
+import { useMemo } from "react";
 import { navigate, useSearch } from "wouter/use-browser-location";
 
-type Changes = Record<string, string | number | null | undefined>;
+type Changes = Record<string, string | string[] | number | null | undefined>;
 
 export function withParams(path: string, changes: Changes, base = ""): string {
   const params = new URLSearchParams(base);
   for (const [name, value] of Object.entries(changes)) {
-    if (value == null || value === "") params.delete(name);
+    if (Array.isArray(value)) {
+      params.delete(name);
+      for (const item of value) params.append(name, item);
+    } else if (value == null || value === "") params.delete(name);
     else params.set(name, String(value));
   }
   return params.size ? `${path}?${params}` : path;
@@ -21,6 +25,12 @@ export function setParams(changes: Changes, replace = false): void {
 
 export function useParam(name: string): string | undefined {
   return new URLSearchParams(useSearch()).get(name) ?? undefined;
+}
+
+/** A parameter that is given several times. The list stays the same object until it changes. */
+export function useListParam(name: string): string[] {
+  const text = JSON.stringify(new URLSearchParams(useSearch()).getAll(name));
+  return useMemo(() => JSON.parse(text) as string[], [text]);
 }
 
 export function useNumberParam(name: string): number | undefined {

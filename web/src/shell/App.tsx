@@ -1,10 +1,11 @@
 import { Compass } from "lucide-react";
-import { type ComponentType, useEffect, useLayoutEffect } from "react";
+import { type ComponentType, useLayoutEffect } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
 import { useEvents } from "../api/events";
 import { type Snapshot, useSnapshots } from "../api/snapshots";
 import { useTheme } from "../lib/preferences";
 import { useParam } from "../lib/url";
+import { useKey } from "../lib/useKey";
 import { Boundary, Empty, Loaded } from "../ui/states";
 import { Explorer } from "../views/explorer/Explorer";
 import { Home } from "../views/home/Home";
@@ -12,7 +13,7 @@ import { Logs } from "../views/Logs";
 import { Overview } from "../views/overview/Overview";
 import { Questions } from "../views/questions/Questions";
 import { Results } from "../views/results/Results";
-import { Settings } from "../views/Settings";
+import { Settings } from "../views/settings/Settings";
 import { JobPanel } from "./JobPanel";
 import { TopBar } from "./TopBar";
 
@@ -31,10 +32,7 @@ export function App() {
   useLayoutEffect(() => {
     document.documentElement.dataset.theme = theme;
   }, [theme]);
-  useEffect(() => {
-    addEventListener("keydown", focusSearch);
-    return () => removeEventListener("keydown", focusSearch);
-  }, []);
+  useKey("/", () => document.querySelector<HTMLElement>("input[type=search]")?.focus());
 
   return (
     <>
@@ -89,15 +87,4 @@ function NotFound({ title }: { title: string }) {
       }
     />
   );
-}
-
-function focusSearch(event: KeyboardEvent) {
-  const [target] = event.composedPath();
-  const isTyping =
-    target instanceof HTMLElement && (target.isContentEditable || target.matches("input, textarea"));
-  const search = document.querySelector<HTMLElement>("input[type=search]");
-  if (event.key === "/" && !isTyping && search) {
-    event.preventDefault();
-    search.focus();
-  }
 }

@@ -2,7 +2,7 @@
 
 import { FlaskConical, Gauge, Lightbulb } from "lucide-react";
 import type { Schemas } from "../api/client";
-import { interval, percent, words } from "../lib/format";
+import { interval, percent, unbroken, words } from "../lib/format";
 import { Cost, Missing } from "./values";
 
 type Finding = Schemas["FindingRow"];
@@ -69,7 +69,7 @@ export function FindingSection({ finding }: { finding: Finding }) {
             <h3 className="wrap">{finding.title}</h3>
             <Evidence evidence={finding.evidence} />
           </div>
-          <p className="soft wrap">{finding.explanation}</p>
+          <p className="soft wrap">{unbroken(finding.explanation)}</p>
           <p className="wrap">{finding.advice}</p>
         </div>
         <Saving finding={finding} />

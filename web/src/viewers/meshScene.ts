@@ -71,6 +71,10 @@ export function showMesh(stage: HTMLElement, obj: string) {
 
   return {
     reset: () => controls.reset(),
+    zoom(factor: number) {
+      camera.position.sub(controls.target).divideScalar(factor).add(controls.target);
+      controls.update();
+    },
     setStyle(style: MeshStyle) {
       for (const part of model.children) if (part instanceof Mesh) part.material = materials[style];
       render();

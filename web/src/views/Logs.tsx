@@ -26,9 +26,10 @@ export function Logs() {
     <div className="split">
       <div className="fill">
         <div className="toolbar">
+          <h2 className="view-name">Logs</h2>
           <Segments label="Level" choices={LEVELS} value={level} onChange={setLevel} />
           <SearchBox label="Search the log" value={search} onChange={(q) => setParams({ q }, true)} />
-          <Button icon={Trash2} onClick={() => clear.mutate()}>
+          <Button icon={Trash2} disabled={!logs.data?.length} onClick={() => clear.mutate()}>
             Clear
           </Button>
         </div>
@@ -48,7 +49,7 @@ export function Logs() {
                 />
               );
             return (
-              <div className="scroll">
+              <div className="scroll" tabIndex={0}>
                 <table className="logs">
                   <thead>
                     <tr>

@@ -8,6 +8,7 @@ import { promisify } from "node:util";
 
 const program =
   process.env.DRAWSCOPE_TEST_PROGRAM ?? join(import.meta.dirname, "../../../target/debug/drawscope");
+const TOKEN = "for-tests";
 const DRIVERS = "/usr/share/vulkan/icd.d";
 
 /** Without the user's own settings, and on lavapipe even beside a GPU. */
@@ -27,9 +28,9 @@ function environment() {
 export async function startServer() {
   const scratch = mkdtempSync(join(tmpdir(), "drawscope-ui-"));
   const projectDir = join(scratch, "project");
-  const options = { cwd: scratch, env: environment() };
+  const options = { cwd: scratch, env: { ...environment(), XDG_CONFIG_HOME: join(scratch, "config") } };
   const common = ["--project-dir", projectDir];
-  const child = spawn(program, [...common, "serve", "--port", "0"], {
+  const child = spawn(program, [...common, "serve", "--port", "0", "--token", TOKEN], {
     ...options,
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -45,6 +46,7 @@ export async function startServer() {
 
   return {
     url,
+    token: TOKEN,
     program,
     scratch,
     projectDir,

@@ -3,7 +3,8 @@ import { type Draw, useDraw } from "../../api/frame";
 import type { Snapshot } from "../../api/snapshots";
 import { costsOf, passName } from "../../lib/draws";
 import { joined, percent } from "../../lib/format";
-import { useChoice } from "../../lib/url";
+import { setParams, useChoice } from "../../lib/url";
+import { useKey } from "../../lib/useKey";
 import { Tabs } from "../../ui/controls";
 import { Boundary, Loaded } from "../../ui/states";
 import { Cost } from "../../ui/values";
@@ -37,6 +38,9 @@ export function DrawPane({ snapshot, apiId }: { snapshot: Snapshot; apiId: numbe
   const query = useDraw(snapshot.id, apiId);
   const [tab, chooseTab] = useChoice("tab", TABS, "summary");
   const View = VIEWS[tab];
+  const step = (by: number) => chooseTab(TABS.at((TABS.indexOf(tab) + by) % TABS.length) ?? tab);
+  useKey("[", () => step(-1));
+  useKey("]", () => step(1));
   return (
     <Loaded query={query}>
       {(draw) => (
@@ -64,11 +68,19 @@ function Heading({ snapshot, draw }: DrawProps) {
           {draw.markers.at(-1) || draw.name}
         </h1>
         <p className="faint clip">
-          {joined(
-            `ID ${dc_id ?? draw.api_id}`,
-            draw.api_name !== draw.name && draw.api_name,
-            pass && passName(pass),
-            draw.category,
+          {joined(`ID ${dc_id ?? draw.api_id}`, draw.api_name !== draw.name && draw.api_name, draw.category)}
+          {pass && (
+            <>
+              {" · "}
+              <button
+                type="button"
+                className="link"
+                title="Show this pass"
+                onClick={() => setParams({ pass: pass.pass_id, draw: null })}
+              >
+                {passName(pass)}
+              </button>
+            </>
           )}
         </p>
       </div>

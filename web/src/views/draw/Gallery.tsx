@@ -8,9 +8,13 @@ import { Facts } from "../../ui/layout";
 import { Empty } from "../../ui/states";
 import { ImageViewer } from "../../viewers/ImageViewer";
 import { Picture } from "../../viewers/Picture";
+import { CHANNELS, channelsFor, SWIZZLES } from "./channels";
 
 export interface GalleryImage {
   name: string;
+  format: string | null | undefined;
+  /** The largest is shown first, as the likeliest to matter. */
+  bytes?: number | null;
   /** What was captured of it. */
   levels: Schemas["PictureSize"][];
   /** Why that is nothing. */
@@ -19,14 +23,12 @@ export interface GalleryImage {
   url: (style: { mip?: number; slice?: number; channels?: string; max_side?: number }) => string;
 }
 
-const SWIZZLES = { rgb: "rgb1", rgba: "rgba", r: "rrr1", g: "ggg1", b: "bbb1", a: "aaa1" };
-const CHANNELS = Object.keys(SWIZZLES) as (keyof typeof SWIZZLES)[];
-
 /** One of several images, with a choice of its channels, mip and layer. */
 export function Gallery({ images }: { images: GalleryImage[] }) {
-  const [channels, chooseChannels] = useChoice("channels", CHANNELS, "rgb");
   const [asked, mip, askedSlice] = [useNumberParam("image"), useNumberParam("mip"), useNumberParam("slice")];
-  const image = images[asked ?? -1] ?? images.find((it) => it.levels.length) ?? images[0];
+  const [largest] = images.filter((it) => it.levels.length).sort((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0));
+  const image = images[asked ?? -1] ?? largest ?? images[0];
+  const [channels, chooseChannels] = useChoice("channels", CHANNELS, channelsFor(image?.format));
   if (!image) return null;
   const level = image.levels.find((it) => it.mip === mip) ?? image.levels[0];
   const slices = Array.from({ length: level?.slices ?? 0 }, (_, at) => String(at));
@@ -50,7 +52,11 @@ export function Gallery({ images }: { images: GalleryImage[] }) {
               onClick={() => setParams({ image: at, mip: null, slice: null })}
             >
               <Picture
-                src={it.levels.length ? it.url({ max_side: 168, channels: SWIZZLES.rgb }) : undefined}
+                src={
+                  it.levels.length
+                    ? it.url({ max_side: 168, channels: SWIZZLES[channelsFor(it.format)] })
+                    : undefined
+                }
                 alt=""
               />
               <span className="clip">{it.name}</span>

@@ -1,7 +1,12 @@
 import type { Draw } from "../../api/frame";
 import { heatColor } from "../../lib/colors";
 import { metricText } from "../../lib/draws";
-import { short } from "../../lib/format";
+import { count, short } from "../../lib/format";
+
+function times(ratio: number) {
+  if (ratio > 0 && ratio < 1) return ratio < 0.01 ? "<0.01×" : `${ratio.toFixed(2)}×`;
+  return `${ratio < 100 ? short(ratio) : count(ratio)}×`;
+}
 
 export function HeatMap({ draw }: { draw: Draw }) {
   const cells = draw.metrics.flatMap(({ value, median, ...metric }) => {
@@ -23,9 +28,7 @@ export function HeatMap({ draw }: { draw: Draw }) {
               metricText(metric, value)
             )}
           </b>
-          <span className="number name">
-            {ratio == null ? typical : `${ratio < 1 ? ratio.toFixed(2) : short(ratio)}×`}
-          </span>
+          <span className="number name">{ratio == null ? typical : times(ratio)}</span>
         </div>
       </li>
     );

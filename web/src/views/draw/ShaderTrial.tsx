@@ -1,18 +1,17 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useMutationState } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../../api/client";
-import { trialPictureUrl, tryShader } from "../../api/live";
-import { duration, interval, joined, percent, plural } from "../../lib/format";
+import { tryShader } from "../../api/live";
 import { useMeasureFor } from "../../lib/preferences";
 import { Button } from "../../ui/controls";
 import { RunningJobs } from "../../ui/JobProgress";
 import { ErrorNotice, Notice } from "../../ui/states";
 import { CodeEditor } from "../../viewers/lazy";
-import { Picture } from "../../viewers/Picture";
 import type { Syntax } from "../../viewers/syntaxes";
+import { TrialOutcome } from "./TrialOutcome";
 
-/** An edit is kept while its browser tab is open, so looking at something else does not lose it. */
+/** An edit and its result are kept, so looking at something else does not lose them. */
 export function ShaderTrial({
   draftKey,
   shaderId,
@@ -26,8 +25,16 @@ export function ShaderTrial({
 }) {
   const [source, setSource] = useState(() => sessionStorage.getItem(draftKey) ?? original);
   const [measureFor] = useMeasureFor();
-  const trial = useMutation({ mutationFn: () => tryShader({ shaderId, source, measureFor }) });
-  const run = () => !trial.isPending && trial.mutate();
+  const mutationKey = ["trial", draftKey];
+  const { mutate } = useMutation({
+    mutationKey,
+    mutationFn: (source: string) => tryShader({ shaderId, source, measureFor }),
+    gcTime: Infinity,
+  });
+  const trial = useMutationState({ filters: { mutationKey } }).at(-1);
+  const result = trial?.data as Schemas["TrialResult"] | undefined;
+  const isPending = trial?.status === "pending";
+  const run = () => !isPending && mutate(source);
   function edit(text: string) {
     setSource(text);
     sessionStorage.setItem(draftKey, text);
@@ -35,9 +42,9 @@ export function ShaderTrial({
   return (
     <>
       <CodeEditor label="Shader code" text={source} syntax={syntax} onChange={edit} onRun={run} />
-      <section className="details padded stack" aria-label="Trial">
+      <section className="details trial padded stack" aria-label="Trial">
         <div className="row">
-          <Button tone="primary" icon={Play} disabled={trial.isPending} onClick={run}>
+          <Button tone="primary" icon={Play} disabled={isPending} onClick={run}>
             Measure the edit
           </Button>
           <Button disabled={source === original} onClick={() => edit(original)}>
@@ -46,54 +53,12 @@ export function ShaderTrial({
           <span className="faint clip">In the running app's next frame</span>
         </div>
         <RunningJobs kinds={["ShaderTrial"]} />
-        <ErrorNotice error={trial.error} />
-        {trial.data && <Outcome result={trial.data} />}
+        <ErrorNotice error={trial?.error} />
+        {result && trial?.variables !== source && (
+          <Notice tone="warning">The text has changed since this was measured.</Notice>
+        )}
+        {result && <TrialOutcome result={result} />}
       </section>
-    </>
-  );
-}
-
-function verdict({ savingNs: ns, savingNsLow: low, savingNsHigh: high, reason }: Schemas["TrialSaving"]) {
-  if (ns == null) return `Not measured: ${reason}`;
-  const amount = `${ns < 0 ? "Costs" : "Saves"} ${duration(Math.abs(ns))}`;
-  if (low == null || high == null) return `${amount}, from too few samples to be sure`;
-  return `${low <= 0 && high >= 0 ? "No difference beyond noise" : amount} (95% interval of the saving: ${interval(low, high)})`;
-}
-
-function Outcome({ result }: { result: Schemas["TrialResult"] }) {
-  return (
-    <>
-      <h3>{verdict(result)}</h3>
-      {result.warnings.map((warning, at) => (
-        <Notice key={at} tone="warning">
-          {warning}
-        </Notice>
-      ))}
-      {result.passes.map(({ difference, beforePicture, afterPicture, ...pass }) => (
-        <div key={pass.passId} className="stack tight">
-          <p className="soft wrap">
-            {joined(
-              pass.marker ?? `Pass ${pass.passId}`,
-              plural(pass.drawCount, "draw"),
-              result.passes.length > 1 && verdict(pass),
-              difference && `${percent(difference.changedPixels / difference.pixels)} of pixels change`,
-              pass.changesOtherDraws && "it affects other draws",
-            )}
-          </p>
-          {beforePicture != null && afterPicture != null && (
-            <div className="pair caption">
-              <figure>
-                <Picture src={trialPictureUrl(beforePicture)} alt="Before the edit" />
-                Before
-              </figure>
-              <figure>
-                <Picture src={trialPictureUrl(afterPicture)} alt="After the edit" />
-                After
-              </figure>
-            </div>
-          )}
-        </div>
-      ))}
     </>
   );
 }

@@ -5,6 +5,7 @@ import { useDevice } from "../../api/live";
 import { decimal, joined, plural, words } from "../../lib/format";
 import { useChoice } from "../../lib/url";
 import { Segments } from "../../ui/controls";
+import { Facts } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
 import { CodeEditor } from "../../viewers/lazy";
 import type { DrawProps } from "./DrawPane";
@@ -83,8 +84,8 @@ export function Shaders({ snapshot, draw }: DrawProps) {
           The driver did not give out what it compiled this shader to.
         </Empty>
       )}
-      <div className="details padded stack tight">
-        <p className="soft wrap">{statistics(shader, draw)}</p>
+      <div className="details shader-facts stack tight">
+        <Statistics shader={shader} draw={draw} />
         {liveId == null && (
           <p className="faint">To edit and measure it again, take a new capture and leave its app running.</p>
         )}
@@ -93,10 +94,8 @@ export function Shaders({ snapshot, draw }: DrawProps) {
   );
 }
 
-function statistics(
-  { stage, name, shader_id: id, statistics: it, specialization }: Draw["shaders"][number],
-  { pipeline }: Draw,
-) {
+function Statistics({ shader, draw: { pipeline } }: { shader: Draw["shaders"][number]; draw: Draw }) {
+  const { stage, name, shader_id: id, statistics: it, specialization } = shader;
   const counts = {
     instruction: it?.instructions,
     "ALU operation": it?.alu,
@@ -106,12 +105,23 @@ function statistics(
   };
   const compiled =
     pipeline?.executables.filter((it) => it.stages.includes(stage)).flatMap((it) => it.statistics) ?? [];
-  return joined(
-    name ?? (id != null && `Shader ${id}`),
-    ...Object.entries(counts).map(([what, amount]) => !!amount && plural(amount, what)),
-    it?.discards && "discards",
-    it?.writes_depth && "writes depth",
-    ...specialization.map((it) => `${it.name ?? `constant ${it.constant_id}`} = ${it.value}`),
-    ...compiled.map((it) => `${it.name}: ${decimal(it.value ?? 0)}`),
+  const amounts = Object.entries(counts).map(([what, amount]) => !!amount && plural(amount, what));
+  return (
+    <Facts
+      facts={[
+        [
+          name ?? `Shader ${id ?? ""}`,
+          joined(...amounts, it?.discards && "discards", it?.writes_depth && "writes depth"),
+        ],
+        [
+          "Constants",
+          joined(...specialization.map((it) => `${it.name ?? `#${it.constant_id}`} = ${it.value}`)),
+        ],
+        [
+          "The driver says",
+          joined(...compiled.map((it) => it.value != null && `${it.name} ${decimal(it.value)}`)),
+        ],
+      ]}
+    />
   );
 }

@@ -7,16 +7,22 @@ import type { DrawProps } from "./DrawPane";
 const equation = (it: Schemas["BlendEquation"]) => `${it.operation}(${it.source}, ${it.destination})`;
 const onOff = (isOn: boolean) => (isOn ? "On" : "Off");
 
-/** A line for each column of a matrix, with its numbers one above another. */
-function valueText(value: unknown, width = 0): string {
-  if (!Array.isArray(value))
-    return (typeof value === "number" && !Number.isInteger(value) ? decimal(value) : String(value)).padEnd(
-      width,
-    );
-  return value
-    .map((it) => valueText(it, 9))
-    .join(Array.isArray(value[0]) ? "\n" : " ")
-    .trimEnd();
+const scalarText = (value: unknown) =>
+  typeof value === "number" && !Number.isInteger(value) ? decimal(value) : String(value);
+
+/** A line for each column of a matrix, or each four of a long array, with numbers one above another. */
+function valueText(value: unknown): string {
+  if (!Array.isArray(value)) return scalarText(value);
+  const width = value.flat(Infinity).reduce<number>((most, it) => Math.max(most, scalarText(it).length), 0);
+  const lines = (items: unknown[]): string =>
+    items
+      .map((it, at) => {
+        if (Array.isArray(it)) return `${lines(it)}\n`;
+        return scalarText(it).padStart(width) + (at % 4 === 3 ? "\n" : "  ");
+      })
+      .join("")
+      .trimEnd();
+  return lines(value);
 }
 
 function Values({ rows }: { rows: ReactNode[][] }) {
@@ -108,7 +114,13 @@ export function State({ draw }: DrawProps) {
             bytes(block.size),
           )}
         >
-          <Values rows={block.values.map((it) => [it.name, it.type, <pre>{valueText(it.value)}</pre>])} />
+          <Values
+            rows={block.values.map((it) => [
+              it.name,
+              it.type,
+              <pre className="uniform">{valueText(it.value)}</pre>,
+            ])}
+          />
         </Section>
       ))}
       {calls.length > 0 && (

@@ -1,4 +1,5 @@
 import type { Draw } from "../../api/frame";
+import { pictureUrl } from "../../api/pictures";
 import { count, interval, joined, percent, plural, words } from "../../lib/format";
 import { FindingSection } from "../../ui/finding";
 import { Facts, Section } from "../../ui/layout";
@@ -6,15 +7,8 @@ import { Notice } from "../../ui/states";
 import { Cost, Meter } from "../../ui/values";
 import type { DrawProps } from "./DrawPane";
 import { HeatMap } from "./HeatMap";
-
-const METHODS: Record<string, string> = {
-  ablation: "the intact pass, with and without this draw",
-  elapsed: "a query that sums over tiles",
-  timestamp: "consecutive timestamps",
-  isolated: "the pass with only this draw, less the pass with none",
-  estimated: "a share of a measured group's time",
-  imported: "read from another tool's file",
-};
+import { Method } from "./Method";
+import { Preview } from "./Preview";
 
 const EXPERIMENTS: Record<string, [string, string]> = {
   remove: ["Left out", "its whole cost"],
@@ -24,47 +18,48 @@ const EXPERIMENTS: Record<string, [string, string]> = {
   replace: ["Your shader", "the edit"],
 };
 
-export function Summary({ draw }: DrawProps) {
+export function Summary({ snapshot, draw }: DrawProps) {
   const { findings, notes, time_samples: samples } = draw;
   return (
     <div className="scroll">
       {findings.map((finding) => (
         <FindingSection key={finding.rank} finding={finding} />
       ))}
-      <Section title="Time">
-        <Facts
-          facts={[
-            [
-              "GPU time",
-              draw.gpu_ns == null ? (
-                "Not measured"
-              ) : (
-                <Cost value={draw.gpu_ns} estimated={draw.method === "estimated"} />
-              ),
-            ],
-            [
-              "95% interval",
-              draw.gpu_ns_low != null &&
-                draw.gpu_ns_high != null &&
-                joined(interval(draw.gpu_ns_low, draw.gpu_ns_high), !!samples && plural(samples, "sample")),
-            ],
-            [
-              "Method",
-              draw.method && (
-                <>
-                  {words(draw.method)}{" "}
-                  <span className="faint">{METHODS[draw.method] && `· ${METHODS[draw.method]}`}</span>
-                </>
-              ),
-            ],
-            [draw.gpu_ns == null ? "Reason" : "Keep in mind", words(draw.reason ?? "")],
-            ["Clocks", draw.clocks != null && count(draw.clocks)],
-          ]}
-        />
-        {notes.map((note, at) => (
-          <Notice key={at}>{words(note)}</Notice>
-        ))}
-      </Section>
+      <div className="illustrated">
+        <Section title="Time">
+          <Facts
+            facts={[
+              [
+                "GPU time",
+                draw.gpu_ns == null ? (
+                  "Not measured"
+                ) : (
+                  <Cost value={draw.gpu_ns} estimated={draw.method === "estimated"} />
+                ),
+              ],
+              [
+                "95% interval",
+                draw.gpu_ns_low != null &&
+                  draw.gpu_ns_high != null &&
+                  joined(interval(draw.gpu_ns_low, draw.gpu_ns_high), !!samples && plural(samples, "sample")),
+              ],
+              ["Method", draw.method && <Method method={draw.method} />],
+              [draw.gpu_ns == null ? "Reason" : "Keep in mind", words(draw.reason ?? "")],
+              ["Clocks", draw.clocks != null && count(draw.clocks)],
+            ]}
+          />
+          {notes.map((note, at) => (
+            <Notice key={at}>{words(note)}</Notice>
+          ))}
+        </Section>
+        {draw.has_coverage && (
+          <Preview
+            name="Covered pixels"
+            src={pictureUrl("coverage", snapshot, { api_id: draw.api_id })}
+            params={{ tab: "pixels", picture: null }}
+          />
+        )}
+      </div>
       <Section title="Experiments" note="What the pass saves with one thing taken away">
         <Experiments experiments={draw.experiments} />
       </Section>

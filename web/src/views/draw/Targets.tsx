@@ -7,6 +7,11 @@ import { Empty } from "../../ui/states";
 import type { DrawProps } from "./DrawPane";
 import { Gallery } from "./Gallery";
 
+const plainly = (operation: string) => (operation === "dont_care" ? "don't care" : operation);
+
+export const operations = (load: string | null, store: string | null) =>
+  load && store && `${words(plainly(load))}, then ${plainly(store)}`;
+
 export function Targets({ snapshot, draw }: DrawProps) {
   return <Attachments snapshot={snapshot} pass={draw.pass_id} of={draw} />;
 }
@@ -26,12 +31,11 @@ export function Attachments({
         This is outside a render pass, or the capture does not list its attachments.
       </Empty>
     );
-  const operations = (load: string | null, store: string | null) =>
-    load && store && `${words(load)}, then ${words(store).toLowerCase()}`;
   return (
     <Gallery
       images={of.attachments.map((it, at) => ({
         name: it.name ?? `${it.role} ${it.index}`,
+        format: it.format,
         levels: of.outputs[at] ? [of.outputs[at]] : [],
         missing: "The capture has no picture of this attachment. One that its pass does not store has none.",
         url: ({ slice, channels, max_side }) =>

@@ -17,6 +17,8 @@ export function Textures({ snapshot, draw }: DrawProps) {
     <Gallery
       images={textures.map(({ sampler, ...it }, index) => ({
         name: it.name ?? joined(`#${it.texture_id}`, it.variable),
+        format: it.view?.format || it.format,
+        bytes: it.gpu_bytes,
         levels: levels[index] ?? [],
         missing: words(it.missing ?? ""),
         url: (style) => pictureUrl("texture", snapshot, { api_id: draw.api_id, index, ...style }),

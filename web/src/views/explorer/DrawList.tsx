@@ -1,17 +1,19 @@
-import { SearchX } from "lucide-react";
-import { useMemo, useState } from "react";
+import { ChevronsDownUp, ChevronsUpDown, SearchX } from "lucide-react";
+import { useMemo } from "react";
 import type { Schemas } from "../../api/client";
 import { useDraw, useMetrics } from "../../api/frame";
 import type { Snapshot } from "../../api/snapshots";
 import { costsOf, type Draws } from "../../lib/draws";
 import { count, plural } from "../../lib/format";
 import { setParams, useChoice, useParam } from "../../lib/url";
-import { Button, Select, Tabs } from "../../ui/controls";
+import { Button, IconButton, Select, Tabs } from "../../ui/controls";
 import { Empty, ErrorNotice } from "../../ui/states";
 import { type Column, COLUMN_SETS, columnsOf } from "./columns";
 import { DrawTable } from "./DrawTable";
 import { clearFilter, Filters, useFilter } from "./Filters";
-import { filtered, flattened, grouped, GROUPINGS, type Row, sorted } from "./rows";
+import { useFolds } from "./folds";
+import { filtered, flattened, grouped, GROUPINGS, type Row } from "./rows";
+import { sorted } from "./sorting";
 
 interface Props {
   snapshot: Snapshot;
@@ -27,29 +29,19 @@ const GROUPING_NAMES = {
   pipeline: "By pipeline",
 };
 
-function useToggles<T>() {
-  const [set, setSet] = useState<ReadonlySet<T>>(new Set());
-  function toggle(item: T) {
-    const next = new Set(set);
-    if (!next.delete(item)) next.add(item);
-    setSet(next);
-  }
-  return [set, toggle] as const;
-}
-
 export function DrawList({ snapshot, draws, passes, apiId }: Props) {
   const [set, chooseSet] = useChoice("columns", COLUMN_SETS, "params");
-  const [grouping, chooseGrouping] = useChoice("group", GROUPINGS, "none");
+  const [grouping] = useChoice("group", GROUPINGS, "none");
   const filter = useFilter(snapshot.id);
   const metrics = useMetrics(snapshot.id, set === "metrics");
-  const [closed, toggleGroup] = useToggles<string>();
-  const [expanded, toggleCalls] = useToggles<number>();
+  const folds = useFolds();
 
   const costs = useMemo(() => costsOf(snapshot), [snapshot]);
   const costValues = costs.of(draws);
   const columns = useMemo(
-    () => columnsOf(set, draws, costs, passes, metrics.data ?? []),
-    [set, draws, costs, passes, metrics.data],
+    // The column that the draws are grouped by would only repeat each group's name.
+    () => columnsOf(set, draws, costs, passes, metrics.data ?? []).filter(({ key }) => key !== grouping),
+    [set, draws, costs, passes, metrics.data, grouping],
   );
 
   // "-key" is descending. A list starts with the costliest, and a tree in execution order.
@@ -66,17 +58,17 @@ export function DrawList({ snapshot, draws, passes, apiId }: Props) {
   }, [kept, columns, sort.key, sort.isDescending, draws, costValues, passes, grouping]);
   const rows = useMemo(
     () =>
-      flattened(tree, closed, (draw) =>
-        set === "params" && expanded.has(draw) ? (draws.state_call_count[draw] ?? 0) : 0,
+      flattened(tree, folds.isGroupOpen, (draw) =>
+        set === "params" && folds.showsCalls(draws.api_id[draw]) ? (draws.state_call_count[draw] ?? 0) : 0,
       ),
-    [tree, closed, expanded, set, draws],
+    [tree, folds, set, draws],
   );
   const selected = apiId == null ? -1 : draws.api_id.indexOf(apiId);
 
   function isOpen(row: Row) {
-    if (row.group) return !closed.has(row.group.key);
+    if (row.group) return folds.isGroupOpen(row.group.key);
     return set === "params" && row.call == null && draws.state_call_count[row.draw]
-      ? expanded.has(row.draw)
+      ? folds.showsCalls(draws.api_id[row.draw])
       : undefined;
   }
 
@@ -95,11 +87,18 @@ export function DrawList({ snapshot, draws, passes, apiId }: Props) {
           {kept.length < total && `${count(kept.length)} of `}
           {plural(total, "draw")}
         </span>
+        {grouping !== "none" && (
+          <IconButton
+            icon={folds.areClosed ? ChevronsUpDown : ChevronsDownUp}
+            label={folds.areClosed ? "Open all groups" : "Close all groups"}
+            onClick={folds.toggleAll}
+          />
+        )}
         <Select
           label="Grouping"
           choices={GROUPINGS}
           value={grouping}
-          onChange={chooseGrouping}
+          onChange={(group) => setParams({ group, groups: null, except: null })}
           text={(it) => GROUPING_NAMES[it]}
         />
       </div>
@@ -109,6 +108,7 @@ export function DrawList({ snapshot, draws, passes, apiId }: Props) {
           rows={rows}
           columns={columns}
           sort={sort}
+          grouping={grouping}
           selected={selected < 0 ? undefined : selected}
           isOpen={isOpen}
           callText={(draw, call) => (
@@ -116,7 +116,9 @@ export function DrawList({ snapshot, draws, passes, apiId }: Props) {
           )}
           onSort={sortBy}
           onSelect={(draw, isStep) => setParams({ draw: draws.api_id[draw] }, isStep)}
-          onToggle={(row) => (row.group ? toggleGroup(row.group.key) : toggleCalls(row.draw))}
+          onToggle={(row) =>
+            row.group ? folds.toggleGroup(row.group.key) : folds.toggleCalls(draws.api_id[row.draw])
+          }
         />
       ) : (
         <Empty

@@ -9,6 +9,7 @@ interface Props {
   rows: Row[];
   columns: Column[];
   sort: { key: string; isDescending: boolean };
+  grouping: string;
   selected: number | undefined;
   /** Undefined for a row that has nothing under it. */
   isOpen: (row: Row) => boolean | undefined;
@@ -19,7 +20,7 @@ interface Props {
 }
 
 const ROW_PX = 25;
-const HEADER_PX = 28;
+const HEADER_PX = 32;
 const INDENT_PX = 14;
 
 const depthOf = (row: Row) => (row.group ? row.group.depth : row.parent.depth + 1);
@@ -29,6 +30,7 @@ export function DrawTable({
   rows,
   columns,
   sort,
+  grouping,
   selected,
   isOpen,
   callText,
@@ -59,7 +61,11 @@ export function DrawTable({
     if (at >= 0) list.scrollToIndex(at, { align: isInSight ? "auto" : "center" });
   });
   useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [sort.key, sort.isDescending]);
-  useEffect(() => showSelected(), [selected]);
+  useEffect(() => showSelected(), [selected, grouping]);
+  // Arriving by a link, the arrows should work at once.
+  useEffect(() => {
+    if (document.activeElement?.matches("body, a")) scroller.current?.focus({ preventScroll: true });
+  }, []);
 
   function moveTo(at: number, isStep: boolean) {
     const row = rows[at];
@@ -104,8 +110,8 @@ export function DrawTable({
         >
           {open !== undefined && <Chevron />}
         </span>
-        <span className="clip">{row.group ? row.group.name : column.cell(row.draw)}</span>
-        {row.group && <span className="faint">{count(row.group.sum.draws)}</span>}
+        {row.group ? <span className="clip">{row.group.name}</span> : column.cell(row.draw)}
+        {row.group && <span className="badge">{count(row.group.sum.draws)}</span>}
       </span>
     );
   }
@@ -162,7 +168,7 @@ export function DrawTable({
             aria-sort={column.key !== sort.key ? undefined : sort.isDescending ? "descending" : "ascending"}
           >
             <button type="button" title={column.title} onClick={() => onSort(column)}>
-              <span className="clip">{column.title}</span>
+              <span className="two-lines">{column.title}</span>
               {column.key === sort.key && <Arrow />}
             </button>
           </div>

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { useMemo } from "react";
+import { type KeyboardEvent, useMemo } from "react";
 import type { Schemas } from "../../api/client";
 import { useFindings, useShaderPipelines } from "../../api/frame";
 import type { Draws } from "../../lib/draws";
@@ -10,6 +10,8 @@ import { type Filter, TIMINGS } from "./rows";
 
 /** Filters that other views link to. They have no control here but the chip that removes them. */
 const LINKED = ["finding", "marker", "shader", "pipeline"];
+/** What a link to a finding or a shader that is not there leaves. */
+const NONE: number[] = [];
 
 export function clearFilter() {
   const names = ["q", "category", "pass", "timing", ...LINKED];
@@ -24,9 +26,12 @@ export function useFilter(snapshot: number): Filter {
     useNumberParam("finding"),
   ];
   const [timing] = useChoice("timing", TIMINGS, "any");
-  const apiIds = useFindings(snapshot).data?.find((it) => it.rank === rank)?.api_ids;
+  const findings = useFindings(snapshot).data;
+  const apiIds =
+    findings && rank != null ? (findings.find((it) => it.rank === rank)?.api_ids ?? NONE) : undefined;
   const shader = useNumberParam("shader");
-  const ofShader = useShaderPipelines(snapshot, shader != null).data?.get(shader);
+  const byShader = useShaderPipelines(snapshot, shader != null).data;
+  const ofShader = byShader && shader != null ? (byShader.get(shader) ?? NONE) : undefined;
   return useMemo(
     () => ({
       search,
@@ -39,6 +44,12 @@ export function useFilter(snapshot: number): Filter {
     }),
     [search, category, marker, pass, timing, apiIds, pipeline, ofShader],
   );
+}
+
+function leaveSearch(event: KeyboardEvent) {
+  if (event.key !== "ArrowDown" || !(event.target instanceof HTMLInputElement)) return;
+  event.preventDefault();
+  document.querySelector<HTMLElement>("[role=treegrid]")?.focus();
 }
 
 export function Filters({
@@ -56,7 +67,7 @@ export function Filters({
       .map((it) => [String(it.pass_id), it.name]),
   );
   return (
-    <div className="toolbar filters">
+    <div className="toolbar filters" onKeyDown={leaveSearch}>
       <SearchBox label="Search draws" value={filter.search ?? ""} onChange={(q) => setParams({ q }, true)} />
       <Select
         label="Pass"

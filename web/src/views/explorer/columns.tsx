@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/client";
-import { heatColor } from "../../lib/colors";
+import { categoryColor, heatColor } from "../../lib/colors";
 import {
   type Costs,
   type Draws,
@@ -13,9 +13,10 @@ import {
   textAt,
   type TextColumn,
 } from "../../lib/draws";
-import { count, percent } from "../../lib/format";
-import { Category, Cost, Meter, Missing } from "../../ui/values";
-import { type Group, ranks } from "./rows";
+import { count, joined, percent } from "../../lib/format";
+import { Cost, Meter, Missing, Swatch } from "../../ui/values";
+import type { Group } from "./rows";
+import { ranks } from "./sorting";
 
 export const COLUMN_SETS = ["params", "metrics", "label"] as const;
 export type ColumnSet = (typeof COLUMN_SETS)[number];
@@ -53,7 +54,7 @@ function costColumns(draws: Draws, costs: Costs): Column[] {
     );
   return [
     {
-      ...number("cost", costs.name, 92, values),
+      ...number("cost", costs.name, 100, values),
       cell: (draw) => (
         <Cost
           value={values[draw]}
@@ -62,22 +63,50 @@ function costColumns(draws: Draws, costs: Costs): Column[] {
           reason={costs.inClocks ? undefined : textAt(draws.reason, draw)}
         />
       ),
-      groupCell: ({ sum }) => (
-        <Cost value={sum.value} inClocks={costs.inClocks} estimated={sum.isRough} reason={sum.caveat} />
-      ),
+      groupCell: ({ sum, pass }) =>
+        pass && !costs.inClocks ? (
+          <Cost
+            value={pass.gpu_ns}
+            estimated={pass.method === "estimated"}
+            reason="The pass, timed whole. Its draws need not add up to this."
+          />
+        ) : (
+          <>
+            {sum.value != null && <span className="faint">Σ </span>}
+            <Cost value={sum.value} inClocks={costs.inClocks} estimated={sum.isRough} reason={sum.caveat} />
+          </>
+        ),
     },
     {
-      ...number("share", "Of frame", 116, values),
+      ...number("share", "Of frame", 108, values),
       cell: (draw) => share(values[draw], isEstimated(draws, draw), true),
-      groupCell: ({ sum }) => share(sum.value, sum.isRough, false),
+      groupCell: ({ sum, pass }) => share((!costs.inClocks && pass?.gpu_ns) || sum.value, sum.isRough, false),
     },
   ];
+}
+
+function nameColumn(draws: Draws): Column {
+  function cell(draw: number) {
+    const [name, category] = [textAt(draws.name, draw), textAt(draws.category, draw)];
+    // Without a marker the name is only the call's, which most draws share.
+    const kind = draws.marker.indices[draw] == null && textAt(draws.subcategory, draw);
+    return (
+      <>
+        <Swatch color={categoryColor(category)} />
+        <span className="clip" title={joined(name, category, kind)}>
+          {name}
+          {kind && <span className="faint"> {kind}</span>}
+        </span>
+      </>
+    );
+  }
+  return { ...text("name", "Draw", 220, draws.name), cell };
 }
 
 function metricColumn(metric: Metric): Column {
   const { key, name, values } = metric;
   return {
-    ...number(`metric.${key}`, name, Math.min(150, Math.max(86, name.length * 6 + 30)), values),
+    ...number(`metric.${key}`, name, Math.min(132, Math.max(92, name.length * 3.6 + 30)), values),
     cell: (draw) =>
       values[draw] == null ? (
         <Missing reason="It was not read for this draw." />
@@ -86,7 +115,7 @@ function metricColumn(metric: Metric): Column {
       ),
     background: (draw) => {
       const ratio = (values[draw] ?? 0) / median(metric);
-      return ratio > 1 && Number.isFinite(ratio) ? heatColor(ratio) : undefined;
+      return ratio > 1 && Number.isFinite(ratio) ? heatColor(ratio, 0.6) : undefined;
     },
   };
 }
@@ -101,7 +130,7 @@ export function columnsOf(
 ): Column[] {
   const common = [
     { ...number("id", "ID", 60, draws.api_id, String), values: () => draws.api_id.map((_, draw) => draw) },
-    text("name", "Draw", 200, draws.name),
+    nameColumn(draws),
     // The other tabs need the room that the share would take.
     ...costColumns(draws, costs).slice(0, set === "params" ? 2 : 1),
   ];
@@ -112,10 +141,7 @@ export function columnsOf(
   if (set === "label") {
     return [
       ...common,
-      {
-        ...text("category", "Category", 140, draws.category),
-        cell: (draw) => <Category name={textAt(draws.category, draw)} />,
-      },
+      text("category", "Category", 130, draws.category),
       text("subcategory", "Subcategory", 120, draws.subcategory),
       number("confidence", "Confidence", 92, draws.confidence, (it) => it.toFixed(2)),
       text("source", "Source", 72, draws.label_source),
@@ -126,7 +152,7 @@ export function columnsOf(
   return [
     ...common,
     {
-      ...number("pass", "Pass", 130, draws.pass_id),
+      ...number("pass", "Pass", 124, draws.pass_id),
       isNumber: false,
       cell: (draw) => passNames.get(draws.pass_id[draw] ?? -1),
     },

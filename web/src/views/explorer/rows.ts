@@ -2,6 +2,7 @@
 
 import type { Schemas } from "../../api/client";
 import { CostSum, type Draws, isEstimated, markerFinder, textAt, type TextColumn } from "../../lib/draws";
+import type { Values } from "./sorting";
 
 export interface Filter {
   search?: string;
@@ -26,6 +27,8 @@ export interface Group {
   parent?: Group;
   children: (Group | number)[];
   sum: CostSum;
+  /** The pass that it is the whole of, if that was timed. Its draws need not add up to its time. */
+  pass?: Schemas["PassRow"];
 }
 
 export type Row =
@@ -33,7 +36,6 @@ export type Row =
   | { group?: undefined; draw: number; call?: number; parent: Group };
 
 type Test = (draw: number) => boolean;
-type Values = readonly (number | null)[];
 
 /** Looks at each distinct text once. */
 function matching({ values, indices }: TextColumn, test: (text: string) => boolean): Test {
@@ -74,27 +76,6 @@ export function filtered(draws: Draws, costs: Values, filter: Filter): number[] 
   }
   const all = draws.api_id.map((_, draw) => draw);
   return tests.reduce((kept, test) => kept.filter(test), all);
-}
-
-const collator = new Intl.Collator(undefined, { numeric: true });
-
-/** A text column as numbers that sort as its texts do. */
-export function ranks({ values, indices }: TextColumn): Values {
-  const inOrder = values
-    .map((_, at) => at)
-    .sort((a, b) => collator.compare(values[a] ?? "", values[b] ?? ""));
-  const rankOf = new Uint32Array(values.length);
-  inOrder.forEach((at, rank) => (rankOf[at] = rank));
-  return indices.map((at) => (at == null ? null : (rankOf[at] ?? null)));
-}
-
-/** Draws without a value come last either way, and equal ones stay in execution order. */
-export function sorted(draws: number[], values: Values, isDescending: boolean): number[] {
-  const keys = new Float64Array(values.length);
-  values.forEach(
-    (value, draw) => (keys[draw] = value == null ? Number.MAX_VALUE : isDescending ? -value : value),
-  );
-  return draws.toSorted((a, b) => (keys[a] ?? 0) - (keys[b] ?? 0));
 }
 
 /** For each draw, the keys and names of the groups around it, outermost first. */
@@ -156,9 +137,15 @@ export function grouped(
     }
     parent.children.push(draw);
   }
+  if (grouping === "pass") {
+    for (const pass of passes) {
+      const group = groups.get(`${root.key}/${pass.pass_id}`);
+      if (group?.sum.draws === pass.draw_count && pass.gpu_ns != null) group.pass = pass;
+    }
+  }
   if (byCost) {
     const key = (it: Group | number) => {
-      const cost = typeof it === "number" ? costs[it] : it.sum.value;
+      const cost = typeof it === "number" ? costs[it] : (it.pass?.gpu_ns ?? it.sum.value);
       return cost == null ? Number.MAX_VALUE : cost * byCost;
     };
     for (const group of [root, ...groups.values()]) group.children.sort((a, b) => key(a) - key(b));
@@ -169,7 +156,7 @@ export function grouped(
 /** `callCount` tells how many state calls to list under a draw. */
 export function flattened(
   root: Group,
-  closed: ReadonlySet<string>,
+  isOpen: (key: string) => boolean,
   callCount: (draw: number) => number,
 ): Row[] {
   const rows: Row[] = [];
@@ -180,7 +167,7 @@ export function flattened(
         for (let call = 0; call < callCount(child); call++) rows.push({ draw: child, call, parent });
       } else {
         rows.push({ group: child });
-        if (!closed.has(child.key)) add(child);
+        if (isOpen(child.key)) add(child);
       }
     }
   }

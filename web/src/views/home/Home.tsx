@@ -40,8 +40,11 @@ export function Home() {
   const demo = useMutation({ mutationFn: () => recordDemo(measureFor).finally(() => refresh("snapshots")) });
   const imports = useMutation({
     /** One file that is refused does not stop the rest. */
-    mutationFn: async (files: File[]) => {
-      const failures: string[] = [];
+    mutationFn: async ({ files, folders = [] }: { files: File[]; folders?: string[] }) => {
+      const failures = folders.map(
+        (name) =>
+          `${name}: a browser cannot send a folder. Run "drawscope import" on it; it then appears here.`,
+      );
       for (const file of files) {
         await importFile(file, { project_id: project?.id, version_id: version?.id }).catch((error: Error) =>
           failures.push(`${file.name}: ${error.message}`),
@@ -57,7 +60,13 @@ export function Home() {
     const isInside =
       event.type === "dragleave" && event.currentTarget.contains(event.relatedTarget as Node | null);
     setDragging(event.type === "dragover" || isInside);
-    if (event.type === "drop") imports.mutate([...event.dataTransfer.files]);
+    if (event.type !== "drop") return;
+    const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
+    const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
+    imports.mutate({
+      files: [...event.dataTransfer.files].filter(({ name }) => !folders.includes(name)),
+      folders,
+    });
   }
 
   const demoButton = (
@@ -107,14 +116,14 @@ export function Home() {
             multiple
             hidden
             onChange={({ target }) => {
-              imports.mutate([...(target.files ?? [])]);
+              imports.mutate({ files: [...(target.files ?? [])] });
               target.value = "";
             }}
           />
         </div>
         <div className="home-notices stack">
           {imports.isPending && (
-            <Notice>Importing {imports.variables.map((file) => file.name).join(", ")}</Notice>
+            <Notice>Importing {imports.variables.files.map((file) => file.name).join(", ")}</Notice>
           )}
           <RunningJobs kinds={["Import", "Demo"]} />
           {imports.data?.map((failure, at) => (

@@ -4,7 +4,7 @@ import type { Schemas } from "../../api/client";
 import { useFindings } from "../../api/frame";
 import { pictureUrl } from "../../api/pictures";
 import type { Snapshot } from "../../api/snapshots";
-import { words } from "../../lib/format";
+import { unbroken, words } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 import { Evidence, Saving } from "../../ui/finding";
 import { Panel } from "../../ui/layout";
@@ -34,14 +34,19 @@ export function Findings({ snapshot }: { snapshot: Snapshot }) {
                     <Picture src={pictureUrl("finding_thumbnail", snapshot, { rank: finding.rank })} alt="" />
                     <div className="finding-text">
                       <div className="stack tight grow">
-                        <h3 className="wrap">{finding.title}</h3>
                         <div className="row">
+                          <h3 className="clip">{finding.title}</h3>
                           <Evidence evidence={finding.evidence} />
-                          <span className="badge">{words(finding.cause)}</span>
-                          <span className="soft clip">{finding.subject}</span>
                         </div>
-                        <p className="soft wrap">{finding.explanation}</p>
-                        <p className="wrap">{finding.advice}</p>
+                        <p className="clip">
+                          {finding.subject} <span className="faint">· {words(finding.cause)}</span>
+                        </p>
+                        <p
+                          className="soft wrap two-lines"
+                          title={`${finding.explanation}\n\n${finding.advice}`}
+                        >
+                          {unbroken(finding.explanation)} {finding.advice}
+                        </p>
                       </div>
                       <Saving finding={finding} />
                     </div>

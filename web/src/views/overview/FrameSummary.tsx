@@ -19,12 +19,12 @@ export function FrameSummary({ snapshot }: { snapshot: Snapshot }) {
   const screenshot = thumbnailUrl(snapshot);
   return (
     <section className="panel overview-top" aria-label="Frame">
-      <div className="screenshot">
-        <Picture src={screenshot} alt="Screenshot" />
-        {screenshot && (
+      {screenshot && (
+        <div className="screenshot">
+          <Picture src={screenshot} alt="Screenshot" />
           <IconButton icon={RotateCw} label="Turn the screenshot" onClick={() => turn.mutate()} />
-        )}
-      </div>
+        </div>
+      )}
       <div className="frame-summary stack">
         <div className="stack tight">
           <div className="row">

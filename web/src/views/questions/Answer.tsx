@@ -8,10 +8,10 @@ import { CostSum, type Draws, isEstimated, textAt } from "../../lib/draws";
 import { count, decimal, duration } from "../../lib/format";
 import { Empty } from "../../ui/states";
 import { Missing } from "../../ui/values";
+import { Table } from "./Table";
 
 type Result = Schemas["ModelResult"];
 
-const MOST_ROWS = 1000;
 const MOST_BARS = 40;
 
 function timeByCategory(draws: Draws) {
@@ -35,11 +35,13 @@ export function Answer({
   const { columns, rows, metadata, summary } = result;
   const draws = useDraws(result.snapshot_id).data;
   const sums = useMemo(() => draws && timeByCategory(draws), [draws]);
+  const isRough = (category: unknown) => !!sums?.get(String(category))?.isRough;
   if (!rows.length) return <Empty title="No rows" />;
   const name = columns.find((it) => it.type === "string") ?? columns[0];
   const value =
     columns.find((it) => it.key === metadata.value_key) ?? columns.findLast((it) => it.type !== "string");
-  if (!name || !value || !["bar_chart", "pie_chart"].includes(chart)) return <Table result={result} />;
+  if (!name || !value || !["bar_chart", "pie_chart"].includes(chart))
+    return <Table result={result} isRough={isRough} />;
 
   const isTime = /(^|_)ns($|_)/.test(String(summary.metric ?? value.key));
   const show = text ?? (isTime ? duration : decimal);
@@ -48,8 +50,7 @@ export function Answer({
     const known = typeof amount === "number" ? amount : null;
     const color =
       name.key === "category" ? categoryColor(label) : chart === "pie_chart" ? colorAt(at) : "var(--accent)";
-    const estimated =
-      isTime && (row.method === "estimated" || (name.key === "category" && sums?.get(label)?.isRough));
+    const estimated = isTime && (row.method === "estimated" || (name.key === "category" && isRough(label)));
     const figure =
       known == null ? (
         <Missing reason="NULL" />
@@ -82,47 +83,6 @@ export function Answer({
       {chart === "bar_chart" && rest.length > 0 && (
         <p className="padded faint">
           The first {MOST_BARS} of {count(rows.length)} rows.
-        </p>
-      )}
-    </div>
-  );
-}
-
-function cell(value: unknown, { key, type }: Result["columns"][number]) {
-  if (value == null) return <span className="faint">NULL</span>;
-  if (typeof value !== "number" || /(^|_)id$/.test(key)) return String(value);
-  return type === "percent" ? `${value.toFixed(1)}%` : decimal(value);
-}
-
-function Table({ result: { columns, rows } }: { result: Result }) {
-  const align = (type: string) => (type === "string" ? undefined : "number");
-  return (
-    <div className="scroll" tabIndex={0}>
-      <table className="answer">
-        <thead>
-          <tr>
-            {columns.map((it) => (
-              <th key={it.key} className={align(it.type)}>
-                {it.label}
-              </th>
-            ))}
-          </tr>
-        </thead>
-        <tbody>
-          {rows.slice(0, MOST_ROWS).map((row, at) => (
-            <tr key={at}>
-              {columns.map((it) => (
-                <td key={it.key} className={align(it.type)} title={String(row[it.key] ?? "")}>
-                  {cell(row[it.key], it)}
-                </td>
-              ))}
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {rows.length > MOST_ROWS && (
-        <p className="padded faint">
-          The first {count(MOST_ROWS)} of {count(rows.length)} rows.
         </p>
       )}
     </div>

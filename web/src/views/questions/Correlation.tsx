@@ -9,15 +9,18 @@ import { Scatter } from "../../charts/Scatter";
 import { categoryColor } from "../../lib/colors";
 import { costsOf, isEstimated, metricText, textAt } from "../../lib/draws";
 import { plural, short } from "../../lib/format";
-import { explorerUrl, setParams, useParam } from "../../lib/url";
-import { Select } from "../../ui/controls";
+import { explorerUrl, setParams, useChoice, useParam } from "../../lib/url";
+import { Segments, Select } from "../../ui/controls";
 import { Empty, Loaded } from "../../ui/states";
 import { Category } from "../../ui/values";
 import { SaveQuestion } from "./Saved";
 
+const AXES = ["linear", "log"] as const;
+
 export function Correlation({ snapshot }: { snapshot: Snapshot }) {
   const [category, asked] = [useParam("category"), useParam("metric")];
   const categories = useDraws(snapshot.id).data?.category.values ?? [];
+  const [axes, chooseAxes] = useChoice("axes", AXES, "linear");
   const costs = costsOf(snapshot);
   const params = { category, against: costs.inClocks ? "clocks" : "gpu_ns" };
   const answer = useAnswer(snapshot.id, "metric_correlation", params);
@@ -62,14 +65,23 @@ export function Correlation({ snapshot }: { snapshot: Snapshot }) {
                 />
               </div>
               <div className="fill">
-                <p className="plot-note soft">
-                  r = {Number(chosen.r).toFixed(2)} over {plural(Number(chosen.n), "draw")}.{" "}
-                  <span className="faint">
-                    Click a point to open its draw.
-                    {!costs.inClocks && " Hollow ones are estimates, and not counted."}
-                  </span>
-                </p>
-                <Plot snapshot={snapshot} metricKey={String(chosen.metric)} category={category} />
+                <div className="plot-note row">
+                  <p className="soft grow">
+                    r = {Number(chosen.r).toFixed(2)} over {plural(Number(chosen.n), "draw")}.{" "}
+                    <span className="faint">
+                      Click a point to open its draw.
+                      {!costs.inClocks && " Hollow ones are estimates, and not counted."}
+                      {axes === "log" && " Values of zero or less cannot be shown."}
+                    </span>
+                  </p>
+                  <Segments label="Axes" choices={AXES} value={axes} onChange={chooseAxes} />
+                </div>
+                <Plot
+                  snapshot={snapshot}
+                  metricKey={String(chosen.metric)}
+                  category={category}
+                  isLog={axes === "log"}
+                />
                 <div className="row wrapping details padded soft">
                   {(category ? [category] : categories).map((name) => (
                     <Category key={name} name={name} />
@@ -88,10 +100,12 @@ function Plot({
   snapshot,
   metricKey,
   category,
+  isLog,
 }: {
   snapshot: Snapshot;
   metricKey: string;
   category: string | undefined;
+  isLog: boolean;
 }) {
   const [draws, metrics] = [useDraws(snapshot.id), useMetrics(snapshot.id)];
   const metric = metrics.data?.find(({ key }) => key === metricKey);
@@ -100,7 +114,7 @@ function Plot({
     const all = draws.data;
     return (all?.api_id ?? []).flatMap((id, draw) => {
       const [x, y] = [metric?.values[draw], all && costs.of(all)[draw]];
-      if (!all || x == null || y == null) return [];
+      if (!all || x == null || y == null || (isLog && (x <= 0 || y <= 0))) return [];
       const own = textAt(all.category, draw);
       if (category && own !== category) return [];
       return {
@@ -112,13 +126,14 @@ function Plot({
         estimated: !costs.inClocks && isEstimated(all, draw),
       };
     });
-  }, [draws.data, metric, costs, category]);
+  }, [draws.data, metric, costs, category, isLog]);
   return (
     <Loaded<unknown> query={draws.isSuccess ? metrics : draws}>
       {() =>
         metric && (
           <Scatter
             points={points}
+            isLog={isLog}
             x={{
               name: metric.name,
               text: (value) =>

@@ -29,7 +29,9 @@ export function Results({ snapshot }: { snapshot: Snapshot }) {
   return (
     <div className="split">
       <nav className="sidebar" aria-label="Files" style={{ width: 280 }}>
-        <div className="caption clip">{folder === "." ? "Project folder" : folder}</div>
+        <div className="caption clip">
+          {folder === "." ? "Project folder" : `Project folder / ${folder.replaceAll("/", " / ")}`}
+        </div>
         {folder !== "." && (
           <SidebarItem current={false} onClick={() => open(folder.split("/").slice(0, -1).join("/") || ".")}>
             <CornerLeftUp />
@@ -82,7 +84,7 @@ export function Results({ snapshot }: { snapshot: Snapshot }) {
           <span className="grow" />
           <a className="button" href={captureFileUrl(snapshot.id)} download>
             <Download />
-            Capture file
+            Download the capture
           </a>
         </div>
         <ErrorNotice error={write.error} />
@@ -90,9 +92,12 @@ export function Results({ snapshot }: { snapshot: Snapshot }) {
           <Preview key={file.path} file={file} />
         ) : (
           files.isSuccess && (
-            <Empty icon={FileText} title="No file is open">
-              Choose one on the left, or write this capture's report: one page to mail, and the same as
-              Markdown.
+            <Empty
+              icon={FileText}
+              title={files.data.length ? "No file is open" : dir ? "This folder is empty" : "No report yet"}
+            >
+              {files.data.length ? "Choose one on the left, or write" : "Write"} this capture's report: one
+              page to mail, and the same as Markdown.
             </Empty>
           )
         )}
