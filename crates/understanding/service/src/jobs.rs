@@ -32,6 +32,7 @@ pub enum JobKind {
     Import,
     Demo,
     Pipeline,
+    Assist,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -214,9 +215,11 @@ impl RunningJob {
                 (JobStatus::Failed, None, Some(logs.without_secrets(&format!("{error:#}"))))
             }
         };
+        let kind = self.service.job(&self.id).map(|job| format!("{:?} ", job.kind));
+        let name = format!("{}job {}", kind.unwrap_or_default(), self.id);
         match &error {
-            Some(error) => logs.write(LogLevel::Error, &format!("job {}: {error}", self.id)),
-            None => logs.write(LogLevel::Info, &format!("job {}: {status:?}", self.id)),
+            Some(error) => logs.write(LogLevel::Error, &format!("{name}: {error}")),
+            None => logs.write(LogLevel::Info, &format!("{name}: {status:?}")),
         }
         let _ = self.service.change_job(&self.id, |Entry { job, ended, .. }| {
             job.progress = if result.is_some() { 100 } else { job.progress };
@@ -237,6 +240,7 @@ impl Job {
             JobKind::Import => "imp",
             JobKind::Demo => "dem",
             JobKind::Pipeline => "py",
+            JobKind::Assist => "ask",
         };
         let time = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S");
         Self {
