@@ -2,6 +2,7 @@
 //!
 //! - A [`Sequence`] turns slices, flows and counter samples into whole packets, and a [`TraceFile`]
 //!   appends them. Any number of sequences, in any number of processes, may share one file.
+//!   `Traced` sends them to a system-wide trace instead.
 //! - [`read`] streams the events of a file back, whoever wrote it.
 //! - [`find_dispatch`] and [`Shaders`] know the event names that vulkan-shader-profiler set.
 //!
@@ -15,10 +16,14 @@ mod read;
 mod schema;
 #[cfg(feature = "read")]
 mod shaders;
+#[cfg(unix)]
+mod traced;
 mod wire;
 mod write;
 
 pub use clock::{Clock, now_ns, thread_id};
+#[cfg(unix)]
+pub use traced::Traced;
 pub use write::{EventWriter, Name, Sequence, TraceFile, Track};
 #[cfg(feature = "read")]
 pub use {

@@ -1,6 +1,9 @@
 //! Protobuf's wire format. Generated message types would allocate for every event, which is most
 //! of the time that tracing may add to a call.
 
+// On Windows the layer reads nothing.
+#![cfg_attr(not(any(unix, feature = "read")), allow(dead_code))]
+
 const VARINT: u64 = 0;
 const FIXED_64: u64 = 1;
 const BYTES: u64 = 2;

@@ -11,8 +11,9 @@ use socket2::Socket as Stream;
 
 use crate::setting;
 
+/// A host that asks for a trace holds no conversation.
 pub fn is_host_named() -> bool {
-    setting(SOCKET_VARIABLE).is_some()
+    setting(SOCKET_VARIABLE).is_some() && setting(drawscope_protocol::TRACE_VARIABLE).is_none()
 }
 
 pub struct Connection(BufReader<Stream>);
@@ -34,7 +35,9 @@ fn reach(address: &OsStr) -> io::Result<Stream> {
 
 impl Connection {
     pub fn open() -> io::Result<Self> {
-        let stream = reach(&setting(SOCKET_VARIABLE).ok_or(io::ErrorKind::NotFound)?)?;
+        let stream = reach(
+            &setting(SOCKET_VARIABLE).filter(|_| is_host_named()).ok_or(io::ErrorKind::NotFound)?,
+        )?;
         stream.set_read_timeout(Some(HOST_SILENCE_LIMIT))?;
         stream.set_write_timeout(Some(HOST_SILENCE_LIMIT))?;
         Ok(Self(BufReader::new(stream)))

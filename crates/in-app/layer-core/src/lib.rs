@@ -7,12 +7,16 @@ mod connection;
 mod frames;
 mod guard;
 #[cfg(unix)]
+mod kernel_counters;
+#[cfg(unix)]
 mod listen;
 mod process;
 mod session;
 
 pub use connection::is_host_named;
-pub use frames::Tally;
+pub use frames::{Frames, Tally};
 pub use guard::{guard, log};
-pub use process::setting;
+#[cfg(unix)]
+pub use kernel_counters::KernelCounters;
+pub use process::{command, setting, write_log};
 pub use session::Session;

@@ -17,6 +17,7 @@ pub struct Session {
     connection: Option<Connection>,
     mode: Mode,
     hold_before: Option<u64>,
+    wants_outlines: bool,
     frames: Frames,
     frame_started: Instant,
 }
@@ -35,6 +36,7 @@ impl Session {
             connection: connection.ok(),
             mode: Mode::Idle,
             hold_before: None,
+            wants_outlines: false,
             frames: Frames::default(),
             frame_started: Instant::now(),
         };
@@ -60,6 +62,10 @@ impl Session {
 
     pub fn mode(&self) -> Mode {
         self.mode
+    }
+
+    pub fn wants_outlines(&self) -> bool {
+        self.wants_outlines && self.mode == Mode::Survey
     }
 
     pub fn frame_number(&self) -> u64 {
@@ -166,6 +172,7 @@ impl Session {
     fn take_unasked(&mut self, command: &Command) {
         match command {
             Command::Hold => self.hold_before = Some(0),
+            Command::Outline(is_wanted) => self.wants_outlines = *is_wanted,
             _ => self.fail("the host sent a command out of turn".to_owned()),
         }
     }

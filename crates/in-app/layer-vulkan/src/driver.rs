@@ -26,12 +26,10 @@ pub struct Driver {
     pub tick_ns: f64,
     pub memory_types: Vec<vk::MemoryPropertyFlags>,
     pub families: Vec<vk::QueueFamilyProperties>,
-    /// A software rasteriser writes a timestamp whenever it next draws, so without a barrier on
-    /// both sides one pass's time lands on another.
-    pub has_lazy_timestamps: bool,
-    /// Lavapipe waits for the whole device before it gives any query's result. That would
-    /// never end while some work waits for the app.
-    pub idles_to_read_queries: bool,
+    /// A software rasteriser writes a timestamp whenever it next draws, so without barriers one
+    /// pass's time lands on another. And it waits for the whole device before it gives any query's
+    /// result, which would never end while some work waits for the app.
+    pub is_software: bool,
     /// Our work may never finish, or the device is gone: from here on nothing is destroyed.
     pub is_abandoned: AtomicBool,
 }
@@ -42,6 +40,8 @@ pub struct Features {
     pub pipeline_statistics: bool,
     pub precise_occlusion: bool,
     pub executables: bool,
+    pub performance_query: bool,
+    pub elapsed_timer: bool,
     pub imageless_framebuffers: bool,
     pub separate_stencil_layouts: bool,
 }

@@ -3,7 +3,9 @@
 //! - [`entry`]: the functions that the loader and the app call.
 //! - [`submit`]: passes a submit through, surveys it, or steps through it.
 //! - [`probe`] replays a paused unit for the host, and [`describe`] tells it what the unit is.
+//! - [`extract`] takes a paused dispatch out of the app.
 //! - [`stream`]: a submit's commands, flattened and split into units.
+//! - [`trace`]: the other way to run, with no host and no tape.
 //! - [`gpu`]: the layer's own GPU work.
 //! - [`tape`] and [`track`]: what the app recorded and created, kept on the side.
 //!
@@ -21,12 +23,15 @@ mod describe;
 mod device;
 mod driver;
 mod entry;
+mod extract;
 mod gpu;
+mod per_buffer;
 mod probe;
 mod shape;
 mod stream;
 mod submit;
 mod tape;
+mod trace;
 mod track;
 
 use drawscope_vulkan as vk;

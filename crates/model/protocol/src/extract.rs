@@ -17,6 +17,8 @@ pub struct Reach {
     pub bindings: Vec<ReachedBinding>,
     /// It also reaches the buffers whose device addresses stand there.
     pub addresses: Addresses,
+    /// Fails instead of searching more bytes of buffers for addresses.
+    pub most_searched_bytes: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -11,16 +11,20 @@
 //! When the connection closes, or the host is silent for too long, the layer lets the app go on.
 //! Both ends ship together, so these types promise nothing beyond a matching [`VERSION`].
 
+mod counters;
 mod extract;
 mod objects;
+mod outline;
 mod programs;
 mod request;
 mod session;
 mod unit;
 mod wire;
 
+pub use counters::*;
 pub use extract::*;
 pub use objects::*;
+pub use outline::*;
 pub use programs::*;
 pub use request::*;
 pub use session::*;
@@ -29,7 +33,7 @@ pub use wire::{receive, send};
 
 pub const VERSION: u32 = 1;
 
-/// Holds the path of the host's Unix socket. Without it a layer passes every call through.
+/// Holds the path of the host's Unix socket. Without it the Vulkan layer traces.
 pub const SOCKET_VARIABLE: &str = "DRAWSCOPE_SOCKET";
 
 /// In front of that value, it turns the direction round, as Android needs: the rest is the name
@@ -40,6 +44,12 @@ pub const LISTEN_MARK: char = '@';
 pub fn property_of(variable: &str) -> String {
     format!("debug.drawscope.{}", variable.trim_start_matches("DRAWSCOPE_").to_ascii_lowercase())
 }
+
+/// Holds the path of a trace that the host has started. The Vulkan layer adds to it.
+pub const TRACE_VARIABLE: &str = "DRAWSCOPE_TRACE";
+
+/// Set to 1 where there is no host, it makes the Vulkan layer trace into Perfetto's service.
+pub const TRACED_VARIABLE: &str = "DRAWSCOPE_TRACED";
 
 /// Set to anything, it makes a layer say on stderr what it is doing.
 pub const LOG_VARIABLE: &str = "DRAWSCOPE_LAYER_LOG";

@@ -39,6 +39,11 @@ pub enum Request {
     Read(Vec<Read>),
     /// Asks the driver what it compiles a pipeline of this unit to. Replies `Executables`.
     Executables { pipeline_id: u64 },
+    /// The hardware counters of this unit's queue. Replies `CounterList`.
+    ListCounters,
+    /// Reads some of them, as often as that takes. Replies `Counters`, with a row for each of
+    /// `runs` or, without those, for each draw of the intact unit.
+    ReadCounters { counters: Vec<u32>, runs: Option<Vec<Variant>> },
     /// Describes a dispatch so that it can run by itself. Replies `Extracted`.
     Extract(Reach),
 }
@@ -55,6 +60,8 @@ pub enum Reply {
     Built(u64),
     Data(Vec<Result<Data, String>>),
     Executables(Vec<ExecutableObject>),
+    CounterList(crate::CounterList),
+    Counters(Vec<Vec<Option<f64>>>),
     Extracted(Box<Extracted>),
 }
 

@@ -3,7 +3,7 @@
 use drawscope_capture::{Api, Boundary, Device};
 use serde::{Deserialize, Serialize};
 
-use crate::{Objects, Reply, Request, Unit};
+use crate::{Objects, Outline, Reply, Request, Unit};
 
 /// From the host to the layer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub enum Command {
     },
     /// May be sent at any time: holds at the end of the current frame.
     Hold,
+    /// May be sent at any time: whether surveyed frames come with `Outline` and `Compiled`.
+    Outline(bool),
     /// Only during a pause.
     Ask(Request),
     /// Ends a pause.
@@ -34,6 +36,8 @@ pub enum Mode {
     Survey,
     /// Describe each unit and pause around it.
     Capture,
+    /// As `Idle`, but describe and pause around the dispatch that has this id in a trace.
+    Seek { dispatch_id: u64 },
 }
 
 /// From the layer to the host.
@@ -47,6 +51,13 @@ pub enum Event {
     Timed {
         frame: u64,
         times: Vec<UnitTime>,
+    },
+    /// A batch that was just submitted.
+    Outline(Outline),
+    /// The time that the app spent creating pipelines during the frame that is about to end.
+    Compiled {
+        frame: u64,
+        ns: u64,
     },
     /// Objects that the next unit names and that this captured frame has not described yet.
     Objects(Objects),
@@ -86,6 +97,8 @@ pub struct Capabilities {
     pub tick_ns: f64,
     pub pipeline_statistics: bool,
     pub executables: bool,
+    /// `Request::Stamp` is answered by a timer that sums over tiles.
+    pub elapsed_timer: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

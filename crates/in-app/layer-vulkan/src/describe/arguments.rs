@@ -50,7 +50,7 @@ pub fn fill(
     }
 }
 
-fn direct(command: Command) -> (Arguments, Vec<MeshRange>) {
+pub fn direct(command: Command) -> (Arguments, Vec<MeshRange>) {
     let groups =
         |counts| (Arguments { group_count: Some(counts), ..Arguments::default() }, Vec::new());
     let range = |first, count, vertex_offset| MeshRange { first, count, vertex_offset };

@@ -5,7 +5,9 @@ use drawscope_protocol::{DescriptorSet, Module, Objects, PipelineObject, StageOb
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::driver::Driver;
-use crate::track::{Buffer, Image, Object, Pipeline, ShaderObject, Shared, StageCode, View};
+use crate::track::{
+    Buffer, Image, Object, Pipeline, Sampler, ShaderObject, Shared, StageCode, View,
+};
 use crate::vk::{self, ImageUsageFlags as Usage, ShaderStageFlags as Stages};
 
 /// Each describing method returns the object's id, and queues its description the first time.
@@ -14,6 +16,8 @@ pub struct Catalog {
     pub images: FxHashMap<u64, Shared<Image>>,
     pub views: FxHashMap<u64, Shared<View>>,
     pub buffers: FxHashMap<u64, Shared<Buffer>>,
+    pub samplers: FxHashMap<u64, Shared<Sampler>>,
+    pub sets: FxHashMap<u64, DescriptorSet>,
     others: FxHashSet<u64>,
     shader_combinations: FxHashMap<Vec<u64>, Shared<Pipeline>>,
     unsent: Objects,
@@ -91,17 +95,18 @@ impl Catalog {
         id
     }
 
-    pub fn sampler(&mut self, sampler: &Shared<model::Sampler>) -> u64 {
-        if self.others.insert(sampler.id()) {
+    pub fn sampler(&mut self, sampler: &Shared<Sampler>) -> u64 {
+        if self.samplers.insert(sampler.id(), sampler.clone()).is_none() {
             self.unsent.samplers.push((
                 sampler.id(),
-                model::Sampler { name: sampler.identity.name(), ..(***sampler).clone() },
+                model::Sampler { name: sampler.identity.name(), ..sampler.described.clone() },
             ));
         }
         sampler.id()
     }
 
     pub fn set(&mut self, set: DescriptorSet) {
+        self.sets.insert(set.id, set.clone());
         self.unsent.sets.push(set);
     }
 

@@ -5,6 +5,7 @@ mod bound;
 mod catalog;
 mod fixed;
 mod misdeclared;
+mod outline;
 mod pass;
 mod sets;
 
@@ -16,8 +17,10 @@ use drawscope_protocol::{Unit, UnitDraw};
 pub use catalog::{Catalog, stage_flag, stage_of};
 pub use fixed::equation_of;
 pub use misdeclared::Misdeclared;
+pub use outline::outline;
 
 use crate::device::Device;
+use crate::extract::Dispatched;
 use crate::gpu::Work;
 use crate::stream::{Item, Span, Stream, push_label};
 use crate::tape::{Role, label_of, role};
@@ -41,6 +44,7 @@ pub struct Facts {
     pub writes_depth: bool,
     /// Another queue may run during the pause.
     pub is_contended: bool,
+    pub dispatched: Option<Dispatched>,
 }
 
 pub struct DrawFacts {
@@ -183,6 +187,7 @@ impl<'a> Describer<'a> {
                     self.bound.fixed.render_state(colors.unwrap_or_default()),
                 ));
             }
+            facts.dispatched = Dispatched::of(command, &draw, &self.device.enabled);
             unit.draws.push(draw);
             facts.draws.push(DrawFacts { pipeline, subpass });
         }
@@ -242,13 +247,8 @@ impl<'a> Describer<'a> {
 
     /// Of the command that was taken last.
     fn call(&self, command: Command) -> Call {
-        let namer = |kind, raw| {
-            let label = |it: &crate::track::Identity| {
-                it.name()
-                    .map_or_else(|| format!("#{}", it.id), |name| format!("#{} {name:?}", it.id))
-            };
-            self.device.objects.identity(kind, raw, label)
-        };
+        let namer =
+            |kind, raw| self.device.objects.identity(kind, raw, crate::track::Identity::label);
         // SAFETY: the command is on a tape.
         let parameters = unsafe { command.parameters(&namer) };
         Call {

@@ -108,6 +108,42 @@ pub fn transfer(
         call,
         source_image_id: id(source),
         destination_image_id: id(destination),
+        bytes: bytes_from_buffer(objects, command),
         ..Transfer::default()
+    }
+}
+
+pub fn bytes_from_buffer(objects: &Objects, command: Command) -> Option<u64> {
+    let texels = |image, extent: vk::Extent3D, layers: u32| {
+        let shape = objects.images.get(image)?.shape;
+        let format = shape.format.info()?;
+        let sides = [extent.width, extent.height, extent.depth].into_iter();
+        let blocks = sides.zip(format.block_extent).map(|(side, block)| side.div_ceil(block));
+        let factors = blocks.chain([layers.min(shape.layers), format.block_bytes]);
+        Some(factors.map(u64::from).product::<u64>())
+    };
+    // SAFETY: the command is on a tape, and each info is required.
+    unsafe {
+        match command {
+            Command::UpdateBuffer(it) => Some(it.data_size),
+            Command::CopyBuffer(it) => {
+                Some(vk::slice(it.p_regions, it.region_count).iter().map(|it| it.size).sum())
+            }
+            Command::CopyBuffer2(it) => {
+                let info = &*it.p_copy_buffer_info;
+                Some(vk::slice(info.p_regions, info.region_count).iter().map(|it| it.size).sum())
+            }
+            Command::CopyBufferToImage(info) => (vk::slice(info.p_regions, info.region_count))
+                .iter()
+                .map(|it| texels(info.dst_image, it.image_extent, it.image_subresource.layer_count))
+                .sum(),
+            Command::CopyBufferToImage2(it) => {
+                let info = &*it.p_copy_buffer_to_image_info;
+                let regions = vk::slice(info.p_regions, info.region_count).iter();
+                let sizes = regions.map(|it| (it.image_extent, it.image_subresource.layer_count));
+                sizes.map(|(extent, layers)| texels(info.dst_image, extent, layers)).sum()
+            }
+            _ => None,
+        }
     }
 }

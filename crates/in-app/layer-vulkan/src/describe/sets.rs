@@ -114,7 +114,7 @@ impl SetReader {
             .immutable_samplers
             .get(element)
             .and_then(|sampler| objects.samplers.get(*sampler));
-        let (mut view, mut bytes) = (None, None);
+        let (mut view, mut bytes, mut texel_format) = (None, None, None);
         match slot.held {
             Held::Nothing => {}
             Held::Image(info) => {
@@ -131,6 +131,7 @@ impl SetReader {
             }
             Held::TexelBuffer(texels) => {
                 let texels = objects.buffer_views.get_older(texels, slot.horizon);
+                texel_format = texels.as_ref().map(|it| it.format.0 as u32);
                 bytes = texels
                     .map(|it| (it.buffer.clone(), it.range.start, it.range.end - it.range.start));
             }
@@ -155,6 +156,7 @@ impl SetReader {
             view_id: view.map(|view| catalog.view(&view)),
             sampler_id: sampler.map(|sampler| catalog.sampler(&sampler)),
             buffer,
+            texel_format,
             dynamic_index: binding.first_dynamic.map(|first| first + element as u32),
             inline: None,
         })

@@ -9,13 +9,14 @@ use drawscope_layer_core::{Session, is_host_named};
 use drawscope_protocol::Capabilities;
 use parking_lot::Mutex;
 
-use super::instance::is_listed;
 use super::registry::{DEVICES, instance_of};
-use super::{Allocator, guarded, loader};
+use super::{Allocator, guarded, loader, measuring, tracing};
 use crate::device::Device;
 use crate::driver::{Driver, Features, Instance};
+use crate::extract::{Enabled, Snapshot};
 use crate::submit::Turn;
 use crate::tape::Tapes;
+use crate::trace;
 use crate::vk::{self, Status};
 
 const EXECUTABLES: &CStr = c"VK_KHR_pipeline_executable_properties";
@@ -35,7 +36,12 @@ pub unsafe extern "system" fn create(
             return Status::ERROR_INITIALIZATION_FAILED;
         };
         let gpu = Gpu::new(&instance, physical);
-        let (arena, mut info) = (vk::Arena::default(), *info);
+        let enabled = Arc::new(Enabled::of(&*info));
+        let (arena, asked, mut info) = (vk::Arena::default(), &*info, *info);
+        let start_ns = trace::now_ns();
+        let calibration = trace::is_on().then(|| {
+            tracing::prepare((&instance, physical), |name| gpu.offers(name), &arena, &mut info)
+        });
         let features = if is_host_named() {
             gpu.enable_features(&arena, &mut info)
         } else {
@@ -53,11 +59,14 @@ pub unsafe extern "system" fn create(
             };
             next_lookup(handle, name.as_ptr()).or_else(of_instance)
         };
-        let driver = gpu.driver(handle, vk::DeviceTable::load(&lookup), features);
+        let driver = Arc::new(gpu.driver(handle, vk::DeviceTable::load(&lookup), features));
+        let tracer =
+            calibration.map(|it| tracing::start(&driver, &gpu.properties, asked, it, start_ns));
         let capabilities = Capabilities {
             tick_ns: driver.tick_ns,
             pipeline_statistics: features.pipeline_statistics,
             executables: features.executables,
+            elapsed_timer: features.elapsed_timer,
         };
         let session = Session::open(
             Api::Vulkan,
@@ -65,13 +74,17 @@ pub unsafe extern "system" fn create(
             Some(gpu.describe()),
             capabilities,
         );
+        let snapshot = if session.is_connected() { None } else { Snapshot::asked_for() };
         let device = Device {
-            driver: Arc::new(driver),
+            driver,
+            tracer,
             next_lookup,
-            is_tracked: session.is_connected(),
+            is_tracked: session.is_connected() || snapshot.is_some(),
+            enabled,
             objects: Default::default(),
             pipelines_created: Default::default(),
-            turn: Mutex::new(Turn::new(session)),
+            compile_ns: Default::default(),
+            turn: Mutex::new(Turn::new(session, snapshot)),
         };
         DEVICES.add(handle.0, device);
         status
@@ -82,6 +95,7 @@ pub unsafe extern "system" fn destroy(handle: vk::Device, allocator: Allocator) 
     // SAFETY: the app's arguments are valid, and it has stopped using the device.
     guarded(|| unsafe {
         let Some(device) = DEVICES.remove(handle.0) else { return };
+        device.tracer.iter().for_each(trace::Tracer::close);
         device.turn.lock().close(&device);
         Tapes::remove(device.objects.command_pools.lock().drain().flat_map(|(_, buffers)| buffers));
         device.objects.clear();
@@ -159,6 +173,7 @@ impl<'a> Gpu<'a> {
                 || vk::find::<vk::PhysicalDeviceSeparateDepthStencilLayoutsFeatures>(info.p_next)
                     .is_some_and(|it| it.separate_depth_stencil_layouts != 0);
             features.executables = self.offers(EXECUTABLES) && enable_executables(arena, info);
+            measuring::enable(|name| self.offers(name), arena, info, &mut features);
             features
         }
     }
@@ -231,8 +246,7 @@ impl<'a> Gpu<'a> {
                 .map(|it| it.property_flags)
                 .collect(),
             families: families.unwrap_or_default(),
-            has_lazy_timestamps: self.properties.device_type == vk::PhysicalDeviceType::CPU,
-            idles_to_read_queries: self.properties.device_type == vk::PhysicalDeviceType::CPU,
+            is_software: self.properties.device_type == vk::PhysicalDeviceType::CPU,
             is_abandoned: Default::default(),
         }
     }
@@ -250,12 +264,7 @@ unsafe fn enable_executables(arena: &vk::Arena, info: &mut vk::DeviceCreateInfo)
         }
         let Some(feature) = arena.edit::<Feature>(&mut info.p_next) else { return false };
         feature.pipeline_executable_info = 1;
-        let names = vk::slice(info.pp_enabled_extension_names, info.enabled_extension_count);
-        if !is_listed(names, EXECUTABLES) {
-            info.pp_enabled_extension_names =
-                arena.keep_all(&[names, &[EXECUTABLES.as_ptr()]].concat()).as_ptr();
-            info.enabled_extension_count += 1;
-        }
+        measuring::add_extension(arena, info, EXECUTABLES);
         true
     }
 }

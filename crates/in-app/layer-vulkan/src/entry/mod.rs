@@ -27,16 +27,19 @@ macro_rules! entries {
     };
 }
 
+mod android;
 mod commands;
 mod descriptors;
 mod device;
 mod instance;
 mod loader;
+mod measuring;
 mod names;
 mod pipelines;
 mod queues;
 mod registry;
 mod resources;
+mod tracing;
 mod unknown_commands;
 mod usage;
 
@@ -111,6 +114,9 @@ pub unsafe extern "system" fn vkNegotiateLoaderLayerInterfaceVersion(
 
 /// Our entry point for a function of a device, a queue or a command buffer.
 fn tracking_entry(name: &CStr) -> vk::VoidFunction {
+    if crate::trace::is_on() {
+        return tracing::find(name);
+    }
     let families = [
         commands::find,
         descriptors::find,
@@ -161,6 +167,9 @@ unsafe extern "system" fn device_lookup(
             b"vkDestroyDevice" => erase(device::destroy as *const ()),
             _ => {
                 let next = (known.next_lookup)(device, c_name)?;
+                if known.tracer.is_some() {
+                    return tracking_entry(name).or(Some(next));
+                }
                 let unknown = || {
                     unknown_commands::entry(name)
                         .map_err(|cause| known.turn.lock().session.fail(cause))

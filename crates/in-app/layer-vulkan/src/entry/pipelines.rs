@@ -1,11 +1,19 @@
 //! Shaders, pipelines, render passes and framebuffers.
 
 use std::sync::atomic::Ordering;
+use std::time::Instant;
 
 use super::{Allocator, on_success};
 use crate::device::Device;
 use crate::track::{Framebuffer, Module, Pipeline, RenderPass, Retained, ShaderObject};
 use crate::vk::{self, Handle, Status};
+
+fn timed(device: &Device, create: impl FnOnce() -> Status) -> Status {
+    let started = Instant::now();
+    let status = create();
+    device.compile_ns.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
+    status
+}
 
 /// Some of a call's objects may be made even when it fails; the others are null.
 unsafe fn each_created<I, H: Handle>(
@@ -38,21 +46,21 @@ entries! {
 
     [c"vkCreateGraphicsPipelines"]
     fn create_graphics(device; handle: vk::Device, cache: vk::PipelineCache, count: u32, infos: *const vk::GraphicsPipelineCreateInfo, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (device.driver.table.create_graphics_pipelines(handle, cache, count, infos, allocator, out), &device.objects);
+        let (status, objects) = (timed(&device, || device.driver.table.create_graphics_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::graphics(objects, made, info))));
         status
     }
 
     [c"vkCreateComputePipelines"]
     fn create_compute(device; handle: vk::Device, cache: vk::PipelineCache, count: u32, infos: *const vk::ComputePipelineCreateInfo, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (device.driver.table.create_compute_pipelines(handle, cache, count, infos, allocator, out), &device.objects);
+        let (status, objects) = (timed(&device, || device.driver.table.create_compute_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::compute(objects, made, info))));
         status
     }
 
     [c"vkCreateRayTracingPipelinesKHR"]
     fn create_ray_tracing(device; handle: vk::Device, deferral: vk::DeferredOperationKHR, cache: vk::PipelineCache, count: u32, infos: *const vk::RayTracingPipelineCreateInfoKHR, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (device.driver.table.create_ray_tracing_pipelines_khr(handle, deferral, cache, count, infos, allocator, out), &device.objects);
+        let (status, objects) = (timed(&device, || device.driver.table.create_ray_tracing_pipelines_khr(handle, deferral, cache, count, infos, allocator, out)), &device.objects);
         // Deferred pipelines get their handles later, and stay unknown to us.
         if status != Status::OPERATION_DEFERRED_KHR {
             each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::ray_tracing(objects, made, info))));
@@ -69,7 +77,7 @@ entries! {
 
     [c"vkCreateShadersEXT"]
     fn create_shaders(device; handle: vk::Device, count: u32, infos: *const vk::ShaderCreateInfoEXT, allocator: Allocator, out: *mut vk::ShaderEXT) -> Status {
-        let (status, objects) = (device.driver.table.create_shaders_ext(handle, count, infos, allocator, out), &device.objects);
+        let (status, objects) = (timed(&device, || device.driver.table.create_shaders_ext(handle, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.shaders.insert(made, ShaderObject::new(objects, made, info))));
         status
     }

@@ -33,6 +33,10 @@ impl<T> Registry<T> {
         self.0.write().extract_if(.., |(known, _)| *known == key).last().map(|(_, value)| value)
     }
 
+    pub fn all(&self) -> Vec<Arc<T>> {
+        self.0.read().iter().map(|(_, value)| value.clone()).collect()
+    }
+
     unsafe fn get(&self, handle: usize) -> Arc<T> {
         // SAFETY: see `Registry`.
         let key = unsafe { key(handle) };

@@ -7,7 +7,8 @@ use drawscope_capture::{Boundary, Sampler};
 
 use super::{Allocator, on_success, usage};
 use crate::device::Device;
-use crate::track::{Backing, Buffer, BufferView, Image, ImageShape, Memory, Swapchain, View};
+use crate::extract::exact_sampler;
+use crate::track::{self, Backing, Buffer, BufferView, Image, ImageShape, Memory, Swapchain, View};
 use crate::vk::{self, BufferUsageFlags2 as BufferUsage, Status};
 
 fn back(device: &Device, backing: &Backing, memory: vk::DeviceMemory, offset: u64) {
@@ -145,7 +146,7 @@ entries! {
     fn create_buffer_view(device; handle: vk::Device, info: *const vk::BufferViewCreateInfo, allocator: Allocator, out: *mut vk::BufferView) -> Status {
         on_success(device.driver.table.create_buffer_view(handle, info, allocator, out), || {
             let buffer = device.objects.buffers.get((*info).buffer)?;
-            Some(device.objects.buffer_views.insert(*out, BufferView { range: buffer.clamp((*info).offset, (*info).range), buffer }))
+            Some(device.objects.buffer_views.insert(*out, BufferView { range: buffer.clamp((*info).offset, (*info).range), buffer, format: (*info).format }))
         })
     }
 
@@ -219,7 +220,9 @@ entries! {
 
     [c"vkCreateSampler"]
     fn create_sampler(device; handle: vk::Device, info: *const vk::SamplerCreateInfo, allocator: Allocator, out: *mut vk::Sampler) -> Status {
-        on_success(device.driver.table.create_sampler(handle, info, allocator, out), || device.objects.samplers.insert(*out, sampler_of(&*info)))
+        on_success(device.driver.table.create_sampler(handle, info, allocator, out), || {
+            device.objects.samplers.insert(*out, track::Sampler { described: sampler_of(&*info), exact: exact_sampler(&*info) })
+        })
     }
 
     [c"vkDestroySampler"]

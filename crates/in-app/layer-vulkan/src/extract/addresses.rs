@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use drawscope_protocol::{BufferRange, Contents, Data, Read};
+use drawscope_protocol::{BufferRange, Contents, Data, Reach, Read};
 use drawscope_vksp::{
     ADDRESSED_SET, Addresses, Buffer, Descriptor, Kind, Launch, Resource, Slot, possible_addresses,
 };
@@ -13,7 +13,7 @@ use crate::track::Objects;
 
 pub(super) fn follow(
     launch: &Launch,
-    places: Addresses,
+    reach: &Reach,
     (objects, catalog): (&Objects, &mut Catalog),
     found: &mut Found,
     read: &mut impl FnMut(&Catalog, Read) -> Result<Data, String>,
@@ -32,6 +32,7 @@ pub(super) fn follow(
     let mut pending = pointed_at(&launch.push_bytes());
     pending.extend(pointed_at(&launch.specialization_data));
     let (mut added, mut scanned) = (BTreeSet::new(), 0);
+    let mut room = reach.most_searched_bytes.unwrap_or(u64::MAX);
     loop {
         while let Some(position) = pending.pop_first() {
             if !added.insert(position) {
@@ -52,7 +53,9 @@ pub(super) fn follow(
             found.add(descriptor, Contents::of_buffer(range));
         }
         let Some(descriptor) = found.descriptors.get(scanned) else { return Ok(()) };
-        if places == Addresses::InBuffersToo && descriptor.kind.has_buffer() {
+        if reach.addresses == Addresses::InBuffersToo && descriptor.kind.has_buffer() {
+            let too_much = "there are too many bytes to search for device addresses";
+            room = room.checked_sub(descriptor.stored_bytes()).ok_or(too_much)?;
             let mut bytes = Vec::new();
             found.contents[scanned].fetch(&mut bytes, &mut |it| read(catalog, it))?;
             pending = pointed_at(&bytes);

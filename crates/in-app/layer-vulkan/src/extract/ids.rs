@@ -37,9 +37,7 @@ unsafe fn collect(buffers: &[vk::CommandBuffer], ids: &mut Vec<u64>) {
                     Command::ExecuteCommands(it) => {
                         collect(vk::slice(it.p_command_buffers, it.command_buffer_count), ids)
                     }
-                    _ if role(*command) == Role::Dispatch => {
-                        ids.extend(own.next())
-                    }
+                    _ if role(*command) == Role::Dispatch => ids.extend(own.next()),
                     _ => {}
                 }
             }

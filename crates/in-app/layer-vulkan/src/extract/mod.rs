@@ -53,7 +53,7 @@ impl Dispatched {
             added.map_err(|cause| format!("binding {}: {cause}", binding.slot))?;
         }
         if reach.addresses != Addresses::Unused {
-            addresses::follow(&launch, reach.addresses, (objects, catalog), &mut found, read)?;
+            addresses::follow(&launch, reach, (objects, catalog), &mut found, read)?;
         }
         let Found { mut descriptors, contents, windows } = found;
         mark_overlaps(&mut descriptors, windows)?;

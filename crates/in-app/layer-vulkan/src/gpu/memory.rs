@@ -45,13 +45,22 @@ impl ScratchBuffer {
         self.buffer.handle
     }
 
+    /// Maps a readable buffer that is not mapped yet.
+    pub fn map(&self) -> Result<*const std::ffi::c_void, Status> {
+        let (table, device, memory) = (&self.driver.table, self.driver.handle, self.memory.handle);
+        let mut first = ptr::null_mut();
+        // SAFETY: the memory is ours alone and not mapped. Freeing it unmaps it.
+        unsafe { table.map_memory(device, memory, 0, self.size, Default::default(), &mut first) }
+            .ok()?;
+        Ok(first)
+    }
+
     /// Of a readable buffer whose writes have finished.
     pub fn with_bytes<R>(&self, read: impl FnOnce(&[u8]) -> R) -> Result<R, Status> {
         let (table, device, memory) = (&self.driver.table, self.driver.handle, self.memory.handle);
-        let mut first = ptr::null_mut();
+        let first = self.map()?;
         // SAFETY: the memory is coherent, ours alone, and mapped while the slice lives.
         unsafe {
-            table.map_memory(device, memory, 0, self.size, Default::default(), &mut first).ok()?;
             let result = read(std::slice::from_raw_parts(first.cast(), self.size as usize));
             table.unmap_memory(device, memory);
             Ok(result)

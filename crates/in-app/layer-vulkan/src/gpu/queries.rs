@@ -8,7 +8,7 @@ use super::{Recording, Work};
 use crate::driver::{Driver, Owned};
 use crate::vk::{self, Status, cmd};
 
-const MAX_VIEWS: usize = 32;
+pub const MAX_VIEWS: usize = 32;
 
 pub struct Queries {
     driver: Arc<Driver>,
@@ -149,7 +149,7 @@ impl Timestamps {
 
     /// A timestamp between passes that marks the end of all work before it.
     pub fn write_exactly(&self, recording: &Recording) -> usize {
-        let settle = || self.queries.driver.has_lazy_timestamps.then(|| recording.barrier());
+        let settle = || self.queries.driver.is_software.then(|| recording.barrier());
         settle();
         let place = self.write(recording, 1);
         settle();

@@ -73,6 +73,16 @@ impl Recording {
         );
     }
 
+    /// Unlike the full barriers, it holds up no later work.
+    pub fn show_transfers_to_host(&self) {
+        self.barrier_from(
+            (Stages::TRANSFER, Access::TRANSFER_WRITE),
+            Stages::HOST,
+            Access::HOST_READ,
+            &[],
+        );
+    }
+
     /// A full barrier that also changes a layout.
     pub fn transition(
         &self,
@@ -108,19 +118,20 @@ impl Recording {
         self.transition(image, range, during, after);
     }
 
-    fn pipeline_barrier(
+    fn pipeline_barrier(&self, stages: Stages, access: Access, images: &[vk::ImageMemoryBarrier]) {
+        self.barrier_from((Stages::ALL_COMMANDS, Access::MEMORY_WRITE), stages, access, images);
+    }
+
+    fn barrier_from(
         &self,
+        (src_stage_mask, src_access_mask): (Stages, Access),
         dst_stage_mask: Stages,
         dst_access_mask: Access,
         images: &[vk::ImageMemoryBarrier],
     ) {
-        let memory = vk::MemoryBarrier {
-            src_access_mask: Access::MEMORY_WRITE,
-            dst_access_mask,
-            ..Default::default()
-        };
+        let memory = vk::MemoryBarrier { src_access_mask, dst_access_mask, ..Default::default() };
         self.add(cmd::PipelineBarrier {
-            src_stage_mask: Stages::ALL_COMMANDS,
+            src_stage_mask,
             dst_stage_mask,
             dependency_flags: Default::default(),
             memory_barrier_count: 1,

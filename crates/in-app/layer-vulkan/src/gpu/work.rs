@@ -121,6 +121,18 @@ impl Work {
         status.ok().inspect_err(|_| self.driver.abandon())
     }
 
+    /// As [`submit`](Self::submit) and [`mark`](Self::mark), in one call of the driver.
+    pub fn submit_marked(&self, buffer: vk::CommandBuffer) -> Result<(), Status> {
+        let info = vk::SubmitInfo {
+            command_buffer_count: 1,
+            p_command_buffers: &buffer,
+            ..Default::default()
+        };
+        // SAFETY: as in `mark`.
+        unsafe { self.driver.table.queue_submit(self.queue.handle, 1, &info, self.fence.handle) }
+            .ok()
+    }
+
     /// Gives `Ok(false)` if the marked work is still running after `bound`.
     pub fn wait(&self, bound: Duration) -> Result<bool, Status> {
         let (table, device) = (&self.driver.table, self.driver.handle);

@@ -15,7 +15,7 @@ const MAX_RUNS_AT_ONCE: usize = 256;
 const NO_TIMESTAMP: &str = "the driver did not write a timestamp";
 
 /// How many views each draw renders, and so how many places its queries take.
-fn view_counts(facts: &Facts, targets: Option<&Targets>) -> Vec<u32> {
+pub fn view_counts(facts: &Facts, targets: Option<&Targets>) -> Vec<u32> {
     let mask = |subpass: usize| {
         targets.and_then(|it| it.subpasses.get(subpass)).map_or(0, |it| it.view_mask)
     };
@@ -61,9 +61,12 @@ impl Runner<'_, '_> {
     }
 
     pub fn stamp(self, repeats: u32) -> Result<Vec<Vec<f64>>, String> {
+        let repeats = (repeats as usize).min(MAX_RUNS_AT_ONCE);
+        if self.work.driver.features.elapsed_timer {
+            return self.elapsed(repeats);
+        }
         let (choices, views) =
             (self.choices(&Variant::default(), false)?, view_counts(self.facts, self.targets));
-        let repeats = (repeats as usize).min(MAX_RUNS_AT_ONCE);
         let places_each = (views.iter().sum::<u32>() + views.first().unwrap_or(&0)) as usize;
         let stamps = Timestamps::new(self.work, repeats * places_each)?;
         let mut runs = vec![Vec::new(); repeats];
@@ -194,7 +197,7 @@ fn counts_of(role: Role, values: &[u64]) -> WorkCounts {
 }
 
 /// A driver may spread a result over a query's views in any way.
-fn total(results: &[Option<Vec<u64>>], first: usize, views: u32) -> Option<Vec<u64>> {
+pub fn total(results: &[Option<Vec<u64>>], first: usize, views: u32) -> Option<Vec<u64>> {
     let mut sums = results.get(first)?.clone()?;
     for values in results.iter().skip(first + 1).take(views as usize - 1).flatten() {
         sums.iter_mut().zip(values).for_each(|(sum, value)| *sum = sum.saturating_add(*value));

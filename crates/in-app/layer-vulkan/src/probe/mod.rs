@@ -2,6 +2,7 @@
 
 mod build;
 mod count_pass;
+mod counters;
 mod executables;
 mod measure;
 mod protect;
@@ -9,7 +10,7 @@ mod replay;
 
 use std::sync::atomic::Ordering;
 
-use drawscope_protocol::{Data, Read, Reply, Request, Variant};
+use drawscope_protocol::{Data, Extracted, Reach, Read, Reply, Request, Variant};
 
 use crate::describe::{Catalog, Facts};
 use crate::driver::Driver;
@@ -27,7 +28,7 @@ pub use replay::Replay;
 pub struct Probe<'a> {
     work: &'a mut Work,
     objects: &'a Objects,
-    catalog: &'a Catalog,
+    catalog: &'a mut Catalog,
     replay: Replay<'a>,
     targets: Option<&'a Targets>,
     facts: Facts,
@@ -51,7 +52,7 @@ struct Runner<'p, 'a> {
 impl<'a> Probe<'a> {
     pub fn new(
         work: &'a mut Work,
-        (objects, catalog): (&'a Objects, &'a Catalog),
+        (objects, catalog): (&'a Objects, &'a mut Catalog),
         replay: Replay<'a>,
         targets: Option<&'a Targets>,
         facts: Facts,
@@ -89,6 +90,12 @@ impl<'a> Probe<'a> {
                 self.runner()?.time(&variants, &order).map(Reply::Times)
             }
             Request::Stamp { repeats } => self.runner()?.stamp(repeats).map(Reply::Stamps),
+            Request::ListCounters => counters::list(self.work).map(Reply::CounterList),
+            Request::ReadCounters { counters, runs } => match runs {
+                Some(runs) => self.runner()?.counters_of_runs(&counters, &runs),
+                None => self.runner()?.counters_of_draws(&counters),
+            }
+            .map(Reply::Counters),
             Request::Count(variant) => self.runner()?.count(&variant).map(Reply::Counts),
             Request::Render { variant, reads } => {
                 let sources = reads
@@ -124,6 +131,10 @@ impl<'a> Probe<'a> {
             Request::Executables { pipeline_id } => {
                 executables::of(&self.work.driver, self.pipeline(pipeline_id)?)
                     .map(Reply::Executables)
+            }
+            Request::Extract(reach) => {
+                extract(self.work, (self.objects, self.catalog), &self.facts, &reach)
+                    .map(|extracted| Reply::Extracted(Box::new(extracted)))
             }
             request @ Request::Read(_) => {
                 serve_reads(self.work, (self.objects, self.catalog), request)
@@ -212,6 +223,26 @@ pub fn serve_reads(
     };
     let sources = reads.iter().map(|read| source(&work.driver, known, read, None)).collect();
     Reads::now(work, sources).map(Reply::Data)
+}
+
+pub fn read_one(work: &mut Work, known: (&Objects, &Catalog), read: Read) -> Result<Data, String> {
+    let source = source(&work.driver, known, &read, None);
+    Reads::now(work, vec![source])?.remove(0)
+}
+
+pub fn extract(
+    work: &mut Work,
+    (objects, catalog): (&Objects, &mut Catalog),
+    facts: &Facts,
+    reach: &Reach,
+) -> Result<Extracted, String> {
+    let (Some(dispatched), [draw]) = (&facts.dispatched, &facts.draws[..]) else {
+        return Err("it is not one dispatch by itself".to_owned());
+    };
+    let pipeline = draw.pipeline.as_ref().ok_or("the layer does not know its pipeline")?;
+    dispatched.extract(pipeline, (objects, catalog), reach, &mut |catalog, read| {
+        read_one(work, (objects, catalog), read)
+    })
 }
 
 /// With `after`, the read follows a replay of that pass.

@@ -126,7 +126,7 @@ impl<'a> Stream<'a> {
     }
 }
 
-fn secondaries(command: Command<'_>) -> &[vk::CommandBuffer] {
+pub fn secondaries(command: Command<'_>) -> &[vk::CommandBuffer] {
     match command {
         // SAFETY: the command is on a tape.
         Command::ExecuteCommands(it) => unsafe {

@@ -21,7 +21,7 @@ pub struct Parts {
     pub signals: Option<vk::Fence>,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
     fn chain(&self) -> *const c_void {
         match self {
             Self::One(info) => info.p_next,
@@ -29,21 +29,19 @@ impl Batch<'_> {
         }
     }
 
-    pub fn command_buffers(&self) -> Vec<vk::CommandBuffer> {
+    pub fn command_buffers(self) -> impl Iterator<Item = vk::CommandBuffer> + 'a {
         // SAFETY: the batch is valid.
-        unsafe {
+        let (plain, described) = unsafe {
             match self {
-                Self::One(info) => {
-                    vk::slice(info.p_command_buffers, info.command_buffer_count).to_vec()
+                Self::One(it) => {
+                    (vk::slice(it.p_command_buffers, it.command_buffer_count), &[][..])
                 }
-                Self::Two(info) => {
-                    vk::slice(info.p_command_buffer_infos, info.command_buffer_info_count)
-                        .iter()
-                        .map(|it| it.command_buffer)
-                        .collect()
+                Self::Two(it) => {
+                    (&[][..], vk::slice(it.p_command_buffer_infos, it.command_buffer_info_count))
                 }
             }
-        }
+        };
+        plain.iter().copied().chain(described.iter().map(|it| it.command_buffer))
     }
 
     pub fn ends_frame(&self) -> bool {

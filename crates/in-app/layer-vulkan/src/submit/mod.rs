@@ -2,6 +2,7 @@
 
 mod batch;
 mod present;
+mod seek;
 mod segment;
 mod step;
 mod turn;
@@ -12,11 +13,12 @@ use drawscope_capture::Boundary;
 use drawscope_layer_core::Tally;
 use drawscope_protocol::{Event, Mode};
 
-pub use batch::{Batch, ends_frame};
+pub use batch::{Batch, Parts, ends_frame};
 pub use present::show_to_host;
 pub use turn::Turn;
 
 use crate::device::Device;
+use crate::extract;
 use crate::stream::{Account, apply_layouts};
 use crate::vk::{self, Status};
 
@@ -32,13 +34,15 @@ pub unsafe fn submit(
     pass_through: impl FnOnce() -> Status,
 ) -> Status {
     let mut turn = device.turn.lock();
-    if !turn.session.is_connected() {
+    if !turn.session.is_connected() && turn.snapshot.is_none() {
         drop(turn);
         return pass_through();
     }
     // SAFETY: the app is submitting the batches, and the driver does not have them yet.
-    let mut accounts: Vec<_> =
-        batches.iter().map(|it| unsafe { Account::of(&it.command_buffers()) }).collect();
+    let mut accounts: Vec<_> = batches
+        .iter()
+        .map(|it| unsafe { Account::of(&it.command_buffers().collect::<Vec<_>>()) })
+        .collect();
     let mut work = Tally::default();
     accounts.iter().for_each(|account| work += account.tally);
     if turn.session.is_frame_restarted_by(work) {
@@ -61,13 +65,23 @@ pub unsafe fn submit(
         turn.session.send(&Event::Note(note.to_owned()));
     }
     let known = turn.queue(queue).map(|state| state.queue).filter(|_| is_splittable);
-    let status = match known.filter(|_| turn.session.mode() != Mode::Idle && !batches.is_empty()) {
+    let sought = turn.sought_dispatch().and_then(|id| {
+        // SAFETY: as for the accounts.
+        let place = |batch: &Batch| unsafe {
+            extract::place_in(&batch.command_buffers().collect::<Vec<_>>(), id)
+        };
+        batches.iter().enumerate().find_map(|(index, batch)| Some((index, place(batch)?)))
+    });
+    let is_watched =
+        matches!(turn.session.mode(), Mode::Survey | Mode::Capture) || sought.is_some();
+    let status = match known.filter(|_| is_watched && !batches.is_empty()) {
         Some(queue) => {
             drop(turn);
             let observe = |(index, (batch, account))| {
                 let fence = if index + 1 == batches.len() { fence } else { vk::Fence::NULL };
+                let place = sought.filter(|(at, _)| *at == index).map(|(_, place)| place);
                 // SAFETY: passed on to the caller.
-                unsafe { step::observe(device, queue, batch, fence, account) }
+                unsafe { step::observe(device, queue, batch, fence, account, place) }
             };
             let outcome = batches.iter().zip(&mut accounts).enumerate().try_for_each(observe);
             outcome.err().unwrap_or(Status::SUCCESS)

@@ -30,18 +30,25 @@ pub unsafe fn observe(
     batch: &Batch,
     fence: vk::Fence,
     account: &mut Account,
+    sought_dispatch: Option<usize>,
 ) -> Result<(), Status> {
     let untouchable = batch.untouchable_cause();
     // SAFETY: the stream is not used once the signals and the fence have been submitted.
-    let stream =
-        unsafe { Stream::new(&device.objects, &batch.command_buffers(), untouchable.clone()) };
+    let stream = unsafe {
+        Stream::new(
+            &device.objects,
+            &batch.command_buffers().collect::<Vec<_>>(),
+            untouchable.clone(),
+        )
+    };
     let mut work = (untouchable.is_none() && !stream.units.is_empty())
         .then(|| Work::new(&device.driver, queue).ok())
         .flatten();
 
     let patience = {
         let turn = device.turn.lock();
-        (turn.session.mode() == Mode::Capture).then(|| turn.patience(device))
+        let is_stepped = turn.session.mode() == Mode::Capture || sought_dispatch.is_some();
+        is_stepped.then(|| turn.patience(device))
     };
     // The turn is not held here, since what the batch waits for may come from another thread.
     let mut is_drained = None;
@@ -72,17 +79,23 @@ pub unsafe fn observe(
         }),
         _ => {}
     }
+    if turn.session.wants_outlines() && !stream.units.is_empty() {
+        turn.send_outline(device, queue.handle, &stream);
+    }
     let first_unit_index = turn.units_in_frame;
     turn.units_in_frame += stream.units.len() as u32;
     let mut cursor = Cursor::new(&stream, turn.session.frame_number(), first_unit_index);
-    if turn.session.mode() == Mode::Capture {
+    if turn.session.mode() == Mode::Capture || sought_dispatch.is_some() {
         let cannot_pause = if work.is_none() {
             Some(UNTOUCHABLE)
         } else {
             (is_drained != Some(true)).then_some(STILL_WAITING)
         };
-        Stepper::new(device, turn, queue, &stream, first_unit_index, cannot_pause)
-            .step(&mut cursor, work.as_mut())?;
+        let stepper = Stepper::new(device, turn, queue, &stream, first_unit_index, cannot_pause);
+        match sought_dispatch {
+            Some(place) => stepper.seek(place, &mut cursor, work.as_mut())?,
+            None => stepper.step(&mut cursor, work.as_mut())?,
+        }
     }
     turn.add(queue.handle, account, work.is_some());
 
@@ -106,14 +119,14 @@ pub unsafe fn observe(
     Ok(())
 }
 
-struct Stepper<'a, 't> {
-    device: &'a Device,
-    turn: &'t mut Turn,
-    stream: &'a Stream<'a>,
+pub(super) struct Stepper<'a, 't> {
+    pub device: &'a Device,
+    pub turn: &'t mut Turn,
+    pub stream: &'a Stream<'a>,
     describer: Describer<'a>,
     next_index: u32,
     queue_number: u32,
-    cannot_pause: Option<&'static str>,
+    pub cannot_pause: Option<&'static str>,
     is_contended: bool,
 }
 
@@ -152,17 +165,7 @@ impl<'a, 't> Stepper<'a, 't> {
                 span.cuts.clone().and_then(|cuts| self.cannot_pause.map_or(Ok(cuts), Err)),
                 work.as_deref_mut(),
             ) {
-                (Ok(cuts), Some(work)) => {
-                    self.run_to(cursor, work, cuts.start)?;
-                    self.guarded(|stepper| stepper.pause_before(span, &cuts, cursor, work));
-                    self.run_to(cursor, work, cuts.end)?;
-                    self.guarded(|stepper| {
-                        let Turn { session, catalog, .. } = &mut *stepper.turn;
-                        session.pause(&Event::Ran, |request| {
-                            serve_reads(work, (&stepper.device.objects, catalog), request)
-                        });
-                    });
-                }
+                (Ok(cuts), Some(work)) => self.pause_around(span, &cuts, cursor, work)?,
                 (cuts, _) => self.guarded(|stepper| {
                     let (unit, _) = stepper.describe(span, None);
                     let cannot_pause = Some(cuts.err().unwrap_or(UNTOUCHABLE).to_owned());
@@ -176,6 +179,25 @@ impl<'a, 't> Stepper<'a, 't> {
         Ok(())
     }
 
+    pub fn pause_around(
+        &mut self,
+        span: &Span,
+        cuts: &Range<usize>,
+        cursor: &mut Cursor<'a>,
+        work: &mut Work,
+    ) -> Result<(), Status> {
+        self.run_to(cursor, work, cuts.start)?;
+        self.guarded(|stepper| stepper.pause_before(span, cuts, cursor, work));
+        self.run_to(cursor, work, cuts.end)?;
+        self.guarded(|stepper| {
+            let Turn { session, catalog, .. } = &mut *stepper.turn;
+            session.pause(&Event::Ran, |request| {
+                serve_reads(work, (&stepper.device.objects, catalog), request)
+            });
+        });
+        Ok(())
+    }
+
     /// A fault in here ends the capture, and the app's work goes on.
     fn guarded(&mut self, talk: impl FnOnce(&mut Self)) {
         let _nothing_is_destroyed = self.device.objects.lifetimes.write();
@@ -186,7 +208,7 @@ impl<'a, 't> Stepper<'a, 't> {
         }
     }
 
-    fn describe(&mut self, span: &Span, work: Option<&mut Work>) -> (Unit, Facts) {
+    pub fn describe(&mut self, span: &Span, work: Option<&mut Work>) -> (Unit, Facts) {
         let (mut unit, facts) = self.describer.unit(span, &mut self.turn.catalog, work);
         (unit.index, unit.is_contended) = (self.next_index, self.is_contended);
         (unit.pass.queue, unit.pass.submit) =
@@ -226,7 +248,7 @@ impl<'a, 't> Stepper<'a, 't> {
     }
 
     /// Fails only if the app's work could not be submitted.
-    fn run_to(
+    pub fn run_to(
         &mut self,
         cursor: &mut Cursor<'a>,
         work: &mut Work,

@@ -7,11 +7,12 @@ use drawscope_layer_core::Session;
 use drawscope_protocol::{Event, Mode};
 
 use super::segment::Timing;
-use crate::describe::Catalog;
+use crate::describe::{Catalog, outline};
 use crate::device::Device;
 use crate::driver::Driver;
+use crate::extract::Snapshot;
 use crate::gpu::{Queue, Work};
-use crate::stream::Account;
+use crate::stream::{Account, Stream};
 use crate::vk;
 
 /// For work that may be waiting for the app, which cannot go on while we wait.
@@ -24,6 +25,8 @@ const UNFOLLOWED_BUSY_TIME: Duration = Duration::from_secs(1);
 pub struct Turn {
     pub session: Session,
     pub catalog: Catalog,
+    /// Until it has been taken.
+    pub snapshot: Option<Snapshot>,
     /// Of the last submit, so that polling it can end a frame.
     pub last_fence: vk::Fence,
     pub units_in_frame: u32,
@@ -50,10 +53,11 @@ pub struct InFlight {
 }
 
 impl Turn {
-    pub fn new(session: Session) -> Self {
+    pub fn new(session: Session, snapshot: Option<Snapshot>) -> Self {
         Self {
             session,
             catalog: Catalog::default(),
+            snapshot,
             last_fence: vk::Fence::NULL,
             units_in_frame: 0,
             queues: Vec::new(),
@@ -117,6 +121,14 @@ impl Turn {
         }
     }
 
+    /// Before the batch's own labels are noted.
+    pub fn send_outline(&mut self, device: &Device, queue: vk::Queue, stream: &Stream) {
+        let place = (self.session.frame_number(), self.units_in_frame);
+        let state = self.queues.iter().filter(|state| state.queue.handle == queue);
+        let labels = state.flat_map(|it| it.queue_labels.iter().chain(&it.buffer_labels));
+        self.session.send(&Event::Outline(outline(&device.objects, stream, labels, place)));
+    }
+
     /// Marks the work and keeps it until it has finished.
     pub fn follow(&mut self, device: &Device, work: Work, timing: Option<Timing>) {
         if work.mark().is_ok() {
@@ -151,7 +163,7 @@ impl Turn {
             let followed = self.queues.iter_mut().filter(|state| state.unfollowed_since.is_none());
             followed.for_each(|state| state.waits_for_host = false);
         }
-        if device.driver.idles_to_read_queries && self.may_need_app(device) {
+        if device.driver.is_software && self.may_need_app(device) {
             self.in_flight.extend(over.extract_if(.., |flight| flight.timing.is_some()));
         }
         for flight in over {
@@ -184,6 +196,10 @@ impl Turn {
         self.queues_used_in_frame.clear();
         self.session.tally().pipelines_created =
             device.pipelines_created.swap(0, Ordering::Relaxed);
+        let ns = device.compile_ns.swap(0, Ordering::Relaxed);
+        if ns > 0 && self.session.wants_outlines() {
+            self.session.send(&Event::Compiled { frame: self.session.frame_number(), ns });
+        }
         self.session.end_frame();
     }
 
@@ -196,6 +212,7 @@ impl Turn {
         }
         self.in_flight.clear();
         self.catalog = Catalog::default();
+        self.snapshot.take().into_iter().for_each(Snapshot::give_up);
         self.session.close();
     }
 }

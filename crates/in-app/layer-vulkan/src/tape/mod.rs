@@ -22,6 +22,8 @@ pub struct Tape {
     /// The few commands that matter even while idle: see [`Role::has_lasting_effect`].
     lasting: Vec<Command<'static>>,
     pub tally: Tally,
+    /// One for each of its own dispatches.
+    pub dispatch_ids: Vec<u64>,
     pub binds_tile_memory: bool,
     /// The app may destroy these once it has recorded.
     pub layouts: Vec<Shared<PipelineLayout>>,
@@ -33,6 +35,7 @@ impl Tape {
     pub fn reset(&mut self) {
         self.commands.clear();
         self.lasting.clear();
+        self.dispatch_ids.clear();
         self.layouts.clear();
         self.templates.clear();
         self.arena.reset();
@@ -79,6 +82,9 @@ impl Tape {
             Role::Dispatch | Role::TraceRays => self.tally.dispatches += 1,
             Role::BeginPass => self.tally.render_passes += 1,
             _ => self.binds_tile_memory |= matches!(command, Command::BindTileMemoryQCOM(_)),
+        }
+        if role == Role::Dispatch {
+            self.dispatch_ids.push(crate::extract::next_dispatch_id());
         }
         if role.has_lasting_effect() {
             self.lasting.push(command);

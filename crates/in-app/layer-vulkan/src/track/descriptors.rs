@@ -94,6 +94,42 @@ impl Template {
     }
 }
 
+/// The template and the data that do what `write` does. It has no descriptors if they lie in a
+/// chained struct other than an inline block's.
+///
+/// # Safety
+/// `write` must be valid.
+pub unsafe fn template_of(
+    write: &vk::WriteDescriptorSet,
+) -> (vk::DescriptorUpdateTemplateEntry, *const c_void) {
+    let (data, stride): (*const c_void, _) = match write.descriptor_type.source() {
+        DescriptorSource::Image => {
+            (write.p_image_info.cast(), size_of::<vk::DescriptorImageInfo>())
+        }
+        DescriptorSource::Buffer => {
+            (write.p_buffer_info.cast(), size_of::<vk::DescriptorBufferInfo>())
+        }
+        DescriptorSource::TexelBuffer => {
+            (write.p_texel_buffer_view.cast(), size_of::<vk::BufferView>())
+        }
+        DescriptorSource::Chain => {
+            // SAFETY: passed on to the caller.
+            let inline =
+                unsafe { vk::find::<vk::WriteDescriptorSetInlineUniformBlock>(write.p_next) };
+            inline.map_or((std::ptr::null(), 0), |inline| (inline.p_data, 1))
+        }
+    };
+    let entry = vk::DescriptorUpdateTemplateEntry {
+        dst_binding: write.dst_binding,
+        dst_array_element: write.dst_array_element,
+        descriptor_count: if data.is_null() { 0 } else { write.descriptor_count },
+        descriptor_type: write.descriptor_type,
+        offset: 0,
+        stride,
+    };
+    (entry, data)
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Slot {
     pub held: Held,
@@ -155,31 +191,7 @@ impl SetContents {
     pub unsafe fn write(&mut self, write: &vk::WriteDescriptorSet) {
         // SAFETY: only the array that the type selects is read.
         unsafe {
-            let (data, stride): (*const c_void, _) = match write.descriptor_type.source() {
-                DescriptorSource::Image => {
-                    (write.p_image_info.cast(), size_of::<vk::DescriptorImageInfo>())
-                }
-                DescriptorSource::Buffer => {
-                    (write.p_buffer_info.cast(), size_of::<vk::DescriptorBufferInfo>())
-                }
-                DescriptorSource::TexelBuffer => {
-                    (write.p_texel_buffer_view.cast(), size_of::<vk::BufferView>())
-                }
-                DescriptorSource::Chain => {
-                    match vk::find::<vk::WriteDescriptorSetInlineUniformBlock>(write.p_next) {
-                        Some(inline) => (inline.p_data, 1),
-                        None => return,
-                    }
-                }
-            };
-            let entry = vk::DescriptorUpdateTemplateEntry {
-                dst_binding: write.dst_binding,
-                dst_array_element: write.dst_array_element,
-                descriptor_count: write.descriptor_count,
-                descriptor_type: write.descriptor_type,
-                offset: 0,
-                stride,
-            };
+            let (entry, data) = template_of(write);
             self.write_entries(&[entry], data);
         }
     }

@@ -35,7 +35,7 @@ pub struct Objects {
     pub buffer_views: Table<vk::BufferView, BufferView>,
     pub images: Table<vk::Image, Image>,
     pub views: Table<vk::ImageView, View>,
-    pub samplers: Table<vk::Sampler, drawscope_capture::Sampler>,
+    pub samplers: Table<vk::Sampler, Sampler>,
     pub swapchains: Table<vk::SwapchainKHR, Swapchain>,
     pub render_passes: Table<vk::RenderPass, RenderPass>,
     pub framebuffers: Table<vk::Framebuffer, Framebuffer>,

@@ -66,6 +66,12 @@ impl Objects {
 pub struct BufferView {
     pub buffer: Shared<Buffer>,
     pub range: Range<u64>,
+    pub format: vk::Format,
+}
+
+pub struct Sampler {
+    pub described: drawscope_capture::Sampler,
+    pub exact: Option<drawscope_vksp::Sampler>,
 }
 
 pub struct Image {

@@ -32,6 +32,12 @@ impl Identity {
         self.name.lock().clone()
     }
 
+    /// As a call's parameters show it.
+    pub fn label(&self) -> String {
+        let id = self.id;
+        self.name().map_or_else(|| format!("#{id}"), |name| format!("#{id} {name:?}"))
+    }
+
     pub fn set_name(&self, name: Option<String>) {
         *self.name.lock() = name.filter(|name| !name.is_empty());
     }
