@@ -21,7 +21,7 @@ use drawscope_protocol::Variant;
 pub use experiments::{Changed, Outcome, Subject, run_experiments};
 pub use masks::{only, without};
 pub use pass::{PassTimes, measure_pass};
-pub use statistics::{level, sum};
+pub use statistics::{level, median, sum};
 pub use subjects::choose_subjects;
 
 /// Why a GPU's times cannot be used although it gave them.

@@ -11,6 +11,8 @@ use drawscope_capture::{Estimate, Interval};
 
 /// With fewer runs, nothing is known of the noise.
 const FEWEST_FOR_INTERVAL: usize = 3;
+/// With fewer, even the whole range is less than 95% sure to hold the median.
+const FEWEST_FOR_RANKS: usize = 6;
 
 /// The time of something that was run several times. `None` if it never was.
 pub fn level(runs: &[f64]) -> Option<Estimate> {
@@ -34,8 +36,6 @@ pub(crate) fn difference(first: &[f64], second: &[f64]) -> Option<Estimate> {
 
 /// The share of the baseline's time that a change saves, and its margin: the median over pairs.
 pub(crate) fn share_saved(baseline: &[f64], changed: &[f64]) -> Option<(f64, f64)> {
-    /// With fewer, even the whole range is less than 95% sure to hold the median.
-    const FEWEST_FOR_RANKS: usize = 6;
     let pairs = baseline.iter().zip(changed).filter(|(baseline, _)| **baseline > 0.0);
     let mut shares: Vec<f64> = pairs.map(|(baseline, changed)| 1.0 - changed / baseline).collect();
     shares.sort_by(f64::total_cmp);
@@ -47,12 +47,26 @@ pub(crate) fn share_saved(baseline: &[f64], changed: &[f64]) -> Option<(f64, f64
             student_t(shares.len() - 1) * deviation(&shares) / count.sqrt()
         }
         _ => {
-            // The sign test's ranks, by the normal approximation.
-            let reach = 0.98 * count.sqrt() / (count - 1.0);
-            (quantile(&shares, 0.5 + reach) - quantile(&shares, 0.5 - reach)) / 2.0
+            let [low, high] = around_median(&shares);
+            (high - low) / 2.0
         }
     };
     Some((quantile(&shares, 0.5), margin))
+}
+
+/// The median of any values, and its interval if there are enough of them to give one.
+pub fn median(values: &[f64]) -> Option<(f64, Option<[f64; 2]>)> {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    let interval = (sorted.len() >= FEWEST_FOR_RANKS).then(|| around_median(&sorted));
+    (!sorted.is_empty()).then(|| (quantile(&sorted, 0.5), interval))
+}
+
+/// The sign test's ranks, by the normal approximation.
+fn around_median(sorted: &[f64]) -> [f64; 2] {
+    let count = sorted.len() as f64;
+    let reach = 0.98 * count.sqrt() / (count - 1.0);
+    [0.5 - reach, 0.5 + reach].map(|share| quantile(sorted, share))
 }
 
 /// The margin of a share from one pair, judged by a variant against itself: A against A.
