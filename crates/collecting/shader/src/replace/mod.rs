@@ -8,6 +8,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 pub use check::check_replacement;
+pub use tools::{assemble, compile as compile_text, validate};
 
 use crate::ShaderCode;
 use crate::error::{Result, ShaderError, guarded};

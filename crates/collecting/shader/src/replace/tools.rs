@@ -18,16 +18,13 @@ enum Language {
 }
 
 /// `path` is only named in messages and searched for includes: the compiler gets a clean copy.
-pub(super) fn compile(
+pub fn compile(
     path: &Path,
     text: &str,
     original: &ShaderCode,
     version: u32,
 ) -> Result<Vec<u8>> {
     let io_error = |cause| ShaderError::Io { path: path.to_owned(), cause };
-    let folder = tempfile::tempdir().map_err(io_error)?;
-    let (input, output) = (folder.path().join("source"), folder.path().join("out.spv"));
-    fs::write(&input, text).map_err(io_error)?;
     let includes = std::path::absolute(path).map_err(io_error)?.with_file_name("");
     let [_, _, minor, _] = version.to_be_bytes();
     let language = language_of(path, text);
@@ -35,7 +32,22 @@ pub(super) fn compile(
     let is_named = language == Language::Hlsl && has_function(original.entry_point);
     let entry_point = if is_named { original.entry_point } else { "main" };
 
-    let candidates = commands(language, original.stage, minor, entry_point, &includes);
+    run_first(commands(language, original.stage, minor, entry_point, &includes), path, text)
+}
+
+/// `target` is an environment of `spirv-as`, such as `vulkan1.3`.
+pub fn assemble(path: &Path, text: &str, target: &str) -> Result<Vec<u8>> {
+    let mut command = Command::new("spirv-as");
+    command.args(["--target-env", target]);
+    run_first(vec![command], path, text)
+}
+
+/// Runs the first of the programs that is installed.
+fn run_first(candidates: Vec<Command>, path: &Path, text: &str) -> Result<Vec<u8>> {
+    let io_error = |cause| ShaderError::Io { path: path.to_owned(), cause };
+    let folder = tempfile::tempdir().map_err(io_error)?;
+    let (input, output) = (folder.path().join("source"), folder.path().join("out.spv"));
+    fs::write(&input, text).map_err(io_error)?;
     let mut tried = Vec::new();
     for mut command in candidates {
         let is_dxc = command.get_program() == "dxc";
@@ -60,7 +72,7 @@ pub(super) fn compile(
 }
 
 /// What `spirv-val` objects to. `None` when it is content, or is not installed.
-pub(super) fn validate(spirv: &[u8]) -> Option<String> {
+pub fn validate(spirv: &[u8]) -> Option<String> {
     let run = || -> io::Result<Output> {
         let folder = tempfile::tempdir()?;
         let file = folder.path().join("shader.spv");

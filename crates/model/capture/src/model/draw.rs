@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{GpuTime, Label, Pixels, Uniforms, is_default, named_enum};
+use crate::BlobId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -49,6 +50,9 @@ pub struct Draw {
     /// How many of its fragments reached each pixel, as `R16_SFLOAT`.
     #[serde(skip_serializing_if = "is_default")]
     pub coverage: Option<Pixels>,
+    /// Of a dispatch.
+    #[serde(skip_serializing_if = "is_default")]
+    pub replay: Option<Box<Replay>>,
     /// A label that came with an import.
     #[serde(skip_serializing_if = "is_default")]
     pub label: Option<Label>,
@@ -61,6 +65,18 @@ impl Draw {
     pub fn api_id(&self) -> u64 {
         self.call.id
     }
+}
+
+/// What a dispatch needs, beside its shader, to run again by itself.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Replay {
+    /// A SPIR-V module with no code, and the instructions that describe an extracted dispatch.
+    pub description: Option<BlobId>,
+    /// Each set and binding, and its bytes just before the dispatch.
+    pub bindings: Vec<(u32, u32, BlobId)>,
+    /// Why there is no description, or else no bindings.
+    pub missing: Option<String>,
 }
 
 named_enum! {
