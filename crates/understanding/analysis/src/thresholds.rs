@@ -45,6 +45,7 @@ sections! {
         min_cost_share min_shader_share min_attachment_bytes min_texture_texels texels_per_pixel
         pixels_per_triangle min_triangles vertex_bytes min_vertex_traffic_bytes
         min_float_operations half_precision_share batch_draws tiny_draw_vertices most_per_rule
+        max_registers
     }
 }
 

@@ -3,6 +3,7 @@
 mod driver;
 mod equivalence;
 mod flat;
+mod ir3;
 mod malformed;
 mod one_texel;
 mod reflection;

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use self::diagnosis::{Norms, diagnose};
 use self::reading::Reading;
 use crate::CostSplit;
-use crate::cost::sum_known;
+use crate::cost::{CostUnit, sum_known};
 use crate::finding::{Candidate, Context, Evidence};
 use crate::view::FrameView;
 use crate::work::Yardstick;
@@ -22,11 +22,15 @@ pub fn find(context: Context<'_>, splits: &[CostSplit]) -> Vec<Candidate> {
     let Some(frame_clocks) = sum_known(all.clone().map(clocks)).filter(|sum| *sum > 0.0) else {
         return Vec::new();
     };
+    // A recording may have counters for its costliest draws alone, but has times for all.
+    let is_partial =
+        view.costs.unit == Some(CostUnit::Ns) && all.clone().any(|index| clocks(index).is_none());
     let yardstick = Yardstick::new(view, |draw| view.counter(draw, "clocks"));
     let median_vertices: Vec<_> =
         view.pass_draws.iter().map(|it| median_vertices(view, it)).collect();
     let judge = |draws: &[usize], least_share: f64| {
-        let share = sum_known(draws.iter().map(|&index| clocks(index)))? / frame_clocks;
+        let own_clocks = sum_known(draws.iter().map(|&index| clocks(index)))?;
+        let share = if is_partial { view.costs.share(draws)? } else { own_clocks / frame_clocks };
         if share <= 0.0 || share < least_share {
             return None;
         }

@@ -1,5 +1,6 @@
 //! The observations behind a finding, as data, so that any language can put them into words.
 
+use drawscope_capture::Stage;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,6 +131,25 @@ pub enum Fact {
     },
     HalfPrecision {
         share: f64,
+    },
+    /// As the driver compiled it, with a loop's body counted once.
+    MachineCode {
+        stage: Stage,
+        instructions: f64,
+        arithmetic: f64,
+        transcendental: f64,
+        texture: f64,
+        idle_cycles: Option<f64>,
+    },
+    PrivateMemory {
+        stage: Stage,
+        accesses: Option<f64>,
+    },
+    /// Of four components each.
+    Registers {
+        stage: Stage,
+        count: f64,
+        waves: Option<f64>,
     },
     Discards,
     WritesDepth,

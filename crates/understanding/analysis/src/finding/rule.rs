@@ -81,6 +81,8 @@ named! {
         FullPrecision = "full_precision",
         LateDepth = "late_depth",
         TinyDraws = "tiny_draws",
+        SpilledRegisters = "spilled_registers",
+        ManyRegisters = "many_registers",
     }
 }
 
@@ -102,6 +104,7 @@ impl Rule {
             FullPrecision => Cause::Precision,
             LateDepth => Cause::EarlyDepth,
             TinyDraws => Cause::Submission,
+            SpilledRegisters | ManyRegisters => Cause::Shader,
         }
     }
 }

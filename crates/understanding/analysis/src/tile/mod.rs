@@ -5,6 +5,7 @@
 
 mod attachments;
 mod geometry;
+mod machine_code;
 mod shaders;
 mod textures;
 mod unused;
@@ -26,6 +27,7 @@ pub fn find(context: Context<'_>, splits: &[CostSplit]) -> Vec<Candidate> {
         textures::find(context, &tested),
         geometry::find(context, &tested),
         shaders::find(context),
+        machine_code::find(context),
     ];
     found.extend(advice.into_iter().flatten().filter(|advice| !dead.contains(&advice.pass_id)));
     found

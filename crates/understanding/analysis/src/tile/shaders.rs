@@ -13,7 +13,7 @@ pub fn find(context: Context<'_>) -> Vec<Candidate> {
         .collect()
 }
 
-/// Counters say what ran; the code, where there are none, says what was written.
+/// Counters say what ran, a driver's statistics what was compiled, and the code what was written.
 fn full_precision(context: Context<'_>, draws: &[usize]) -> Option<Candidate> {
     let (view, limits) = (context.view, &context.limits.advice);
     let per_fragment = |key| {
@@ -24,8 +24,10 @@ fn full_precision(context: Context<'_>, draws: &[usize]) -> Option<Candidate> {
         per_fragment("fragment_alu_instr_full").zip(per_fragment("fragment_alu_instr_half"));
     let code = view.shader_statistics(view.draw(draws[0]), Stage::Fragment);
     let written = code.map(|code| (f64::from(code.full_precision), f64::from(code.half_precision)));
-    let (full, half) =
-        counted.or(written).filter(|(full, _)| *full >= limits.min_float_operations)?;
+    let (full, half) = counted
+        .or(super::machine_code::precision(view, draws))
+        .or(written)
+        .filter(|(full, _)| *full >= limits.min_float_operations)?;
     let share = Some(half / (full + half)).filter(|share| *share < limits.half_precision_share)?;
     view.costs.share(draws)?;
     let advice = advise(context, Rule::FullPrecision, draws, limits.min_shader_share)?;

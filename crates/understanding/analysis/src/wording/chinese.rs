@@ -120,6 +120,15 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "颜色、法线和光照改用 mediump 或 half，移动 GPU 上最多可快一倍。\
              位置、深度和 UV 保持全精度。",
         ),
+        Rule::SpilledRegisters => (
+            "着色器把数据存入了内存",
+            "局部数组只用常量索引，并减少同时存活的变量：改用 mediump、少展开循环，或拆分着色器。",
+        ),
+        Rule::ManyRegisters => (
+            "着色器占用寄存器过多",
+            "每个核心能容纳的 wave 很少，纹理和内存的等待无法被隐藏。\
+             改用 mediump、少展开循环，并在临近使用处再读取数据。",
+        ),
         Rule::LateDepth => (
             "着色器使 Early-Z 失效",
             "不需要 discard 或深度输出的材质，改用不含它们的变体；确实需要的，\
@@ -208,6 +217,31 @@ fn fact(fact: &Fact) -> String {
             format!("每个顶点占 {}，每帧合计 {}。", size(each), size(total))
         }
         Fact::HalfPrecision { share } => format!("浮点运算中只有 {} 使用半精度。", percent(share)),
+        Fact::MachineCode {
+            stage,
+            instructions,
+            arithmetic,
+            transcendental,
+            texture,
+            idle_cycles,
+        } => {
+            let [all, arithmetic, transcendental, texture] =
+                [instructions, arithmetic, transcendental, texture].map(count);
+            let idle = idle_cycles.map(|it| format!("其中空转 {} 个周期。", count(it)));
+            format!(
+                "{stage} 着色器编译为 {all} 条指令：算术 {arithmetic} 条，\
+                 超越函数 {transcendental} 条，纹理 {texture} 条。{}",
+                idle.unwrap_or_default()
+            )
+        }
+        Fact::PrivateMemory { stage, accesses } => {
+            let accesses = accesses.map(|it| format!("，共有 {} 条读写指令", count(it)));
+            format!("{stage} 着色器使用了私有内存{}。", accesses.unwrap_or_default())
+        }
+        Fact::Registers { stage, count: n, waves } => {
+            let waves = waves.map(|it| format!("，每个核心只能容纳 {} 个 wave", count(it)));
+            format!("{stage} 着色器需要 {} 个寄存器{}。", count(n), waves.unwrap_or_default())
+        }
         Fact::Discards => "着色器可能 discard，而该绘制会写入深度。".into(),
         Fact::WritesDepth => "着色器自行写入深度。".into(),
         Fact::MoreLikeIt { count: n } => format!("另有 {n} 处开销更小的同类问题未列出。"),

@@ -134,6 +134,16 @@ fn rule(rule: Rule) -> (&'static str, &'static str) {
             "Use mediump or half for colours, normals and lighting, which mobile GPUs compute up \
              to twice as fast. Keep positions, depth and UVs at full precision.",
         ),
+        Rule::SpilledRegisters => (
+            "Shader keeps values in memory",
+            "Index local arrays by constants only, and keep fewer values alive at once: use \
+             mediump, unroll less, or split the shader.",
+        ),
+        Rule::ManyRegisters => (
+            "Shader needs many registers",
+            "Few waves fit in a core, so waits for textures and memory are not hidden. Use \
+             mediump, unroll less, and fetch values close to where they are used.",
+        ),
         Rule::LateDepth => (
             "Shader defeats the early depth test",
             "Use a variant without discard or depth output for materials that need neither, and \
@@ -256,6 +266,31 @@ fn fact(fact: &Fact) -> String {
         ),
         Fact::HalfPrecision { share } => {
             format!("{} of its float operations use half precision.", percent(share))
+        }
+        Fact::MachineCode {
+            stage,
+            instructions,
+            arithmetic,
+            transcendental,
+            texture,
+            idle_cycles,
+        } => {
+            let [all, arithmetic, transcendental, texture] =
+                [instructions, arithmetic, transcendental, texture].map(count);
+            let idle = idle_cycles.map(|it| format!(" It idles for {} cycles.", count(it)));
+            format!(
+                "The {stage} shader compiles to {all} instructions: {arithmetic} arithmetic, \
+                 {transcendental} transcendental and {texture} texture.{}",
+                idle.unwrap_or_default()
+            )
+        }
+        Fact::PrivateMemory { stage, accesses } => {
+            let accesses = accesses.map(|it| format!(", with {} loads and stores", count(it)));
+            format!("The {stage} shader uses private memory{}.", accesses.unwrap_or_default())
+        }
+        Fact::Registers { stage, count: n, waves } => {
+            let waves = waves.map(|it| format!(", so a core holds {} waves", count(it)));
+            format!("The {stage} shader needs {} registers{}.", count(n), waves.unwrap_or_default())
         }
         Fact::Discards => "The shader can discard, and the draw writes depth.".into(),
         Fact::WritesDepth => "The shader writes depth itself.".into(),
