@@ -63,6 +63,9 @@ def test_columns_say_what_rows_say(known):
         if isinstance(values, dict):
             values = [None if at is None else values["values"][at] for at in values["indices"]]
         assert values == column(rows, key), key
+    fewer = data(known, "data/draw_columns", snapshot_id=1, intervals="false")
+    assert fewer == columns | {"gpu_ns_low": [], "gpu_ns_high": []}
+    assert data(known, "data/draw_columns", snapshot_id=1) == columns
     (metric,) = data(known, "data/metric_columns", snapshot_id=1, keys="fragments_shaded")
     assert metric["values"] == column(draws(), "fragments_shaded")
 

@@ -6,15 +6,12 @@ import { queries } from "./api/events";
 import { drawsQuery, passesQuery } from "./api/frame";
 import { snapshotsQuery } from "./api/snapshots";
 
-const capture = /^\/captures\/(\d+)(\/explorer)?$/.exec(location.pathname)?.[1];
-const shown = import("./shell/start");
+// A failure is left to the view, which asks again.
+const explored = /^\/captures\/(\d+)\/explorer$/.exec(location.pathname)?.[1];
+if (explored) {
+  void queries.prefetchQuery(drawsQuery(Number(explored)));
+  void queries.prefetchQuery(passesQuery(Number(explored)));
+}
+void queries.prefetchQuery(snapshotsQuery);
 
-// A failure is shown by the view, which asks again.
-void queries.prefetchQuery(snapshotsQuery).then(() => {
-  const id = queries.getQueryData(snapshotsQuery.queryKey)?.find((it) => String(it.id) === capture)?.id;
-  if (id == null) return;
-  void queries.prefetchQuery(drawsQuery(id));
-  void queries.prefetchQuery(passesQuery(id));
-});
-
-void shown.then(({ start }) => start());
+void import("./shell/start").then(({ start }) => start());

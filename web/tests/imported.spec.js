@@ -214,6 +214,15 @@ test("the guilty draw is two clicks from home", async ({ page, open, server }) =
   await expect(region(page, "Finding").first()).toContainText(finding.advice);
 });
 
+test("the costliest draws are on the overview, findings or not", async ({ page, open, server }) => {
+  await importTimed(server);
+  await open("/captures/1");
+  const listed = region(page, "Costliest draws").getByRole("listitem");
+  await expect(listed.locator(".time")).toHaveText(["4.00 ms", "2.00 ms", "500 µs", "≈ 30.0 µs"]);
+  await listed.nth(2).click();
+  await expect(region(page, "Selected draw")).toContainText("ID 20");
+});
+
 test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, server, errors }) => {
   await importTimed(server);
   await open("/captures/1/questions?tool=sql");

@@ -18,7 +18,8 @@ export const drawsQuery = (id: number) =>
   queryOptions({
     queryKey: ["snapshot", id, "draws"],
     queryFn: async () => {
-      const draws = await data(api.GET("/api/data/draw_columns", of(id)));
+      const query = { snapshot_id: id, intervals: false };
+      const draws = await data(api.GET("/api/data/draw_columns", { params: { query } }));
       draws.name.values = draws.name.values.map(drawName);
       return draws;
     },

@@ -98,6 +98,13 @@ export function drawName(name: string): string {
   return (/^\d/.test(end) ? labelsOf(name).at(-1) : end) || name;
 }
 
+/** Without a marker the name is only the call's, which most draws share, so the label and id stand in. */
+export function titleOf(draws: Draws, draw: number): string {
+  const name = textAt(draws.name, draw) ?? "";
+  if (draws.marker.indices[draw] != null) return name;
+  return `${textAt(draws.subcategory, draw) || name} ${draws.api_id[draw]}`;
+}
+
 /** For each draw, the labels that group it within its pass, and the path of those around them. */
 export function markerFinder({ marker: { values, indices } }: Draws) {
   const uses = new Uint32Array(values.length);

@@ -2,7 +2,7 @@ import type { ComponentType } from "react";
 import { type Draw, useDraw } from "../../api/frame";
 import type { Snapshot } from "../../api/snapshots";
 import { costsOf, passName } from "../../lib/draws";
-import { joined, percent } from "../../lib/format";
+import { joined } from "../../lib/format";
 import { setParams, useChoice } from "../../lib/url";
 import { useKey } from "../../lib/useKey";
 import { Tabs } from "../../ui/controls";
@@ -10,6 +10,7 @@ import { Boundary, Loaded } from "../../ui/states";
 import { Cost } from "../../ui/values";
 import { Label } from "./Label";
 import { Mesh } from "./Mesh";
+import { PaneHead } from "./PaneHead";
 import { Pixels } from "./Pixels";
 import { Shaders } from "./Shaders";
 import { State } from "./State";
@@ -62,41 +63,33 @@ function Heading({ snapshot, draw }: DrawProps) {
   const { pass, dc_id } = draw;
   const costs = costsOf(snapshot);
   return (
-    <header className="draw-head">
-      <div className="grow stack tight">
-        <h1 className="clip" title={draw.name}>
-          {draw.markers.at(-1) || draw.name}
-        </h1>
-        <p className="faint clip">
-          {joined(`ID ${dc_id ?? draw.api_id}`, draw.api_name !== draw.name && draw.api_name, draw.category)}
-          {pass && (
-            <>
-              {" · "}
-              <button
-                type="button"
-                className="link"
-                title="Show this pass"
-                onClick={() => setParams({ pass: pass.pass_id, draw: null })}
-              >
-                {passName(pass)}
-              </button>
-            </>
-          )}
-        </p>
-      </div>
-      <div className="number">
-        <div className="figure">
-          <Cost
-            value={costs.of(draw)}
-            inClocks={costs.inClocks}
-            estimated={!costs.inClocks && draw.method === "estimated"}
-            reason={costs.inClocks ? null : draw.reason}
-          />
-        </div>
-        <div className="faint">
-          {draw.share == null ? "not measured" : `${percent(draw.share)} of the frame`}
-        </div>
-      </div>
-    </header>
+    <PaneHead
+      name={draw.markers.at(-1) || draw.name}
+      fullName={draw.name}
+      share={draw.share}
+      cost={
+        <Cost
+          value={costs.of(draw)}
+          inClocks={costs.inClocks}
+          estimated={!costs.inClocks && draw.method === "estimated"}
+          reason={costs.inClocks ? null : draw.reason}
+        />
+      }
+    >
+      {joined(`ID ${dc_id ?? draw.api_id}`, draw.api_name !== draw.name && draw.api_name, draw.category)}
+      {pass && (
+        <>
+          {" · "}
+          <button
+            type="button"
+            className="link"
+            title="Show this pass"
+            onClick={() => setParams({ pass: pass.pass_id, draw: null })}
+          >
+            {passName(pass)}
+          </button>
+        </>
+      )}
+    </PaneHead>
   );
 }

@@ -14,6 +14,7 @@ import { Cost } from "../../ui/values";
 import { channelsFor, SWIZZLES } from "./channels";
 import { Method } from "./Method";
 import { Overdraw } from "./Overdraw";
+import { PaneHead } from "./PaneHead";
 import { Preview } from "./Preview";
 import { Attachments, operations } from "./Targets";
 
@@ -32,31 +33,24 @@ export function PassPane({ snapshot, passId }: { snapshot: Snapshot; passId: num
     <Loaded query={usePass(snapshot.id, passId)}>
       {(pass) => (
         <>
-          <header className="draw-head">
-            <div className="grow stack tight">
-              <h1 className="clip">{passName(pass)}</h1>
-              <p className="faint clip">
-                {joined(
-                  `${words(pass.kind)} pass`,
-                  size(pass.width, pass.height),
-                  plural(pass.draw_count, "draw"),
-                )}
-              </p>
-            </div>
-            <div className="number">
-              <div className="figure">
-                <Cost
-                  value={costs.of(pass)}
-                  inClocks={costs.inClocks}
-                  estimated={pass.method === "estimated"}
-                  reason={pass.reason}
-                />
-              </div>
-              <div className="faint">
-                {pass.share == null ? "not measured" : `${percent(pass.share)} of the frame`}
-              </div>
-            </div>
-          </header>
+          <PaneHead
+            name={passName(pass)}
+            share={pass.share}
+            cost={
+              <Cost
+                value={costs.of(pass)}
+                inClocks={costs.inClocks}
+                estimated={pass.method === "estimated"}
+                reason={pass.reason}
+              />
+            }
+          >
+            {joined(
+              `${words(pass.kind)} pass`,
+              size(pass.width, pass.height),
+              plural(pass.draw_count, "draw"),
+            )}
+          </PaneHead>
           <Tabs label="About the pass" choices={TABS} value={tab} onChange={chooseTab} />
           {tab === "targets" ? (
             <Attachments snapshot={snapshot} pass={passId} of={pass} />

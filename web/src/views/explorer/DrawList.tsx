@@ -13,7 +13,7 @@ import { DrawTable } from "./DrawTable";
 import { clearFilter, Filters, useFilter } from "./Filters";
 import { useFolds } from "./folds";
 import { filtered, flattened, grouped, GROUPINGS, type Row } from "./rows";
-import { sorted } from "./sorting";
+import { sorted } from "../../lib/sorting";
 
 interface Props {
   snapshot: Snapshot;

@@ -16,7 +16,7 @@ import {
 import { count, joined, percent } from "../../lib/format";
 import { Cost, Meter, Missing, Swatch } from "../../ui/values";
 import type { Group } from "./rows";
-import { ranks } from "./sorting";
+import { ranks } from "../../lib/sorting";
 
 export const COLUMN_SETS = ["params", "metrics", "label"] as const;
 export type ColumnSet = (typeof COLUMN_SETS)[number];

@@ -2,7 +2,7 @@
 
 import type { Schemas } from "../../api/client";
 import { CostSum, type Draws, isEstimated, markerFinder, textAt, type TextColumn } from "../../lib/draws";
-import type { Values } from "./sorting";
+import type { Values } from "../../lib/sorting";
 
 export interface Filter {
   search?: string;

@@ -41,11 +41,11 @@ export function Findings({ snapshot }: { snapshot: Snapshot }) {
                         <p className="clip">
                           {finding.subject} <span className="faint">· {words(finding.cause)}</span>
                         </p>
-                        <p
-                          className="soft wrap two-lines"
-                          title={`${finding.explanation}\n\n${finding.advice}`}
-                        >
-                          {unbroken(finding.explanation)} {finding.advice}
+                        <p className="soft wrap two-lines" title={finding.explanation}>
+                          {unbroken(finding.explanation)}
+                        </p>
+                        <p className="clip" title={finding.advice}>
+                          {finding.advice}
                         </p>
                       </div>
                       <Saving finding={finding} />

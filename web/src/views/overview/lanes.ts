@@ -6,7 +6,7 @@
 import type { Schemas } from "../../api/client";
 import type { Lane, Span } from "../../charts/paintTimeline";
 import { categoryColor, NEUTRAL } from "../../lib/colors";
-import { type Costs, CostSum, type Draws, isEstimated, markerFinder, textAt } from "../../lib/draws";
+import { type Costs, CostSum, type Draws, isEstimated, markerFinder, textAt, titleOf } from "../../lib/draws";
 import { joined, percent, plural } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 
@@ -54,7 +54,7 @@ export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow
     let open: (Span & { sum: CostSum })[] = [];
     let at = start;
     for (const draw of own.filter(weight)) {
-      const [cost, name] = [weight(draw), textAt(draws.name, draw) ?? ""];
+      const [cost, name] = [weight(draw), titleOf(draws, draw)];
       const estimated = !costs.inClocks && isEstimated(draws, draw);
       drawSpans.push({
         start: at,

@@ -7,7 +7,7 @@ import type { Snapshot } from "../../api/snapshots";
 import { Bars } from "../../charts/Bars";
 import { Scatter } from "../../charts/Scatter";
 import { categoryColor } from "../../lib/colors";
-import { costsOf, isEstimated, metricText, textAt } from "../../lib/draws";
+import { costsOf, isEstimated, metricText, textAt, titleOf } from "../../lib/draws";
 import { plural, short } from "../../lib/format";
 import { explorerUrl, setParams, useChoice, useParam } from "../../lib/url";
 import { Segments, Select } from "../../ui/controls";
@@ -121,7 +121,7 @@ function Plot({
         id,
         x,
         y,
-        name: textAt(all.name, draw) ?? "",
+        name: titleOf(all, draw),
         color: categoryColor(own),
         estimated: !costs.inClocks && isEstimated(all, draw),
       };

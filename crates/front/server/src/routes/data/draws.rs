@@ -1,5 +1,7 @@
 //! Draws: many, all, or one.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
@@ -42,6 +44,12 @@ struct DrawPage {
 }
 
 #[derive(Deserialize, IntoParams)]
+struct ColumnsQuery {
+    /// False leaves `gpu_ns_low` and `gpu_ns_high` empty. They are a quarter of the reply.
+    intervals: Option<bool>,
+}
+
+#[derive(Deserialize, IntoParams)]
 struct MetricsQuery {
     /// With commas between them. Left out, all that the snapshot has.
     keys: Option<String>,
@@ -73,15 +81,23 @@ async fn list_draws(
 }
 
 /// Get all draws as columns, which is the quick way to get many
-#[utoipa::path(get, path = "/api/data/draw_columns", tag = "data", params(Of),
+#[utoipa::path(get, path = "/api/data/draw_columns", tag = "data", params(Of, ColumnsQuery),
     responses((status = OK, body = Data<DrawColumns>)))]
 async fn get_draw_columns(
     State(state): State<AppState>,
     Query(of): Query<Of>,
+    Query(query): Query<ColumnsQuery>,
 ) -> ApiResult<Response> {
     // Writing this much JSON would hold up the threads that serve other requests.
     state
-        .run(move |service| Ok(Data::new(&*service.draw_columns(of.snapshot_id)?).into_response()))
+        .run(move |service| {
+            let mut columns = service.draw_columns(of.snapshot_id)?;
+            if query.intervals == Some(false) {
+                let own = Arc::make_mut(&mut columns);
+                (own.gpu_ns_low, own.gpu_ns_high) = Default::default();
+            }
+            Ok(Data::new(&*columns).into_response())
+        })
         .await
 }
 

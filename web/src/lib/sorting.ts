@@ -1,6 +1,6 @@
 /** Sorting 100,000 draws within a click. A comparing function is what would make it slow. */
 
-import type { TextColumn } from "../../lib/draws";
+import type { TextColumn } from "./draws";
 
 export type Values = readonly (number | null)[];
 
