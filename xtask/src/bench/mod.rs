@@ -1,6 +1,7 @@
 //! `cargo xtask bench`
 
 mod accuracy;
+mod compare;
 mod findings;
 #[cfg(unix)]
 mod import;
@@ -22,6 +23,9 @@ pub struct Args {
 enum Benchmark {
     Accuracy(accuracy::Args),
     Findings(findings::Args),
+    Regressions(compare::regressions::Args),
+    Pairing(compare::pairing::Args),
+    Spikes(compare::spikes::Args),
     #[cfg(unix)]
     Import(import::Args),
     Ui(ui::Args),
@@ -32,6 +36,9 @@ pub fn run(args: Args) -> Result<()> {
     match args.benchmark {
         Benchmark::Accuracy(args) => accuracy::run(args),
         Benchmark::Findings(args) => findings::run(args),
+        Benchmark::Regressions(args) => compare::regressions::run(args),
+        Benchmark::Pairing(args) => compare::pairing::run(args),
+        Benchmark::Spikes(args) => compare::spikes::run(args),
         #[cfg(unix)]
         Benchmark::Import(args) => import::run(args),
         Benchmark::Ui(args) => ui::run(args),

@@ -36,7 +36,7 @@ pub struct Programs {
     drawscope: PathBuf,
     /// A program and its first arguments.
     pub demo: Vec<OsString>,
-    measure_for: Option<String>,
+    pub measure_for: Option<String>,
     rounds: String,
 }
 
@@ -64,9 +64,9 @@ pub struct Estimate {
     pub high_ns: f64,
 }
 
-/// A project folder that holds one snapshot.
+/// A throwaway project folder.
 pub struct Recording<'a> {
-    programs: &'a Programs,
+    pub programs: &'a Programs,
     folder: TempDir,
 }
 
@@ -88,8 +88,12 @@ impl Programs {
         read_json(demo.args(&self.demo[1..]).args(arguments).args(["--rounds", &self.rounds]))
     }
 
+    pub fn project(&self) -> Result<Recording<'_>> {
+        Ok(Recording { programs: self, folder: tempfile::tempdir()? })
+    }
+
     pub fn record(&self, demo_arguments: &[&str]) -> Result<Recording<'_>> {
-        let recording = Recording { programs: self, folder: tempfile::tempdir()? };
+        let recording = self.project()?;
         let mut record = recording.drawscope();
         record.args(["record", "--json", "--frame", FRAME]);
         if let Some(seconds) = &self.measure_for {
@@ -105,7 +109,7 @@ impl Recording<'_> {
         read_json(self.drawscope().args(["query", "--json", sql]))
     }
 
-    fn drawscope(&self) -> Command {
+    pub fn drawscope(&self) -> Command {
         let mut command = Command::new(&self.programs.drawscope);
         command.arg("--project-dir").arg(self.folder.path());
         command

@@ -22,6 +22,8 @@ pub enum Trigger {
     After(Duration),
     /// The first frame that begins once the flag is set.
     Flag(Arc<AtomicBool>),
+    /// A frame that takes longer than this, as it went by, and a normal frame before it.
+    Spike(Duration),
 }
 
 #[derive(Clone, Debug)]
@@ -34,6 +36,9 @@ pub struct Options {
     /// How long the app may take to reach the frame, and then to finish it.
     pub timeout: Option<Duration>,
     pub name: Option<String>,
+    /// What the snapshots are filed under.
+    pub project: Option<String>,
+    pub version: Option<String>,
     /// For each capture file's blobs, before compression.
     pub max_bytes: u64,
     pub replacements: Vec<ShaderReplacement>,
@@ -51,6 +56,8 @@ impl Default for Options {
             measure_for: None,
             timeout: None,
             name: None,
+            project: None,
+            version: None,
             max_bytes: DEFAULT_MAX_BYTES,
             replacements: Vec::new(),
             only_replacements: false,

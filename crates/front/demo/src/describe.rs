@@ -11,6 +11,8 @@ use crate::{
 pub struct Description {
     /// Execution order among draws and dispatches, from 0.
     pub index: usize,
+    /// Its `index` without `--edit`; absent for an inserted draw, and for a dispatch.
+    pub origin: Option<usize>,
     pub name: String,
     /// A dispatch is in no pass.
     pub pass: Option<&'static str>,
@@ -21,20 +23,27 @@ pub struct Description {
 
 pub fn describe(frame: &Frame) -> Vec<Description> {
     let mut all = Vec::new();
-    let mut add = |name: &str, pass, pipeline, category, problem| {
+    let mut add = |name: &str, origin, pass, pipeline, category, problem| {
         let (index, name) = (all.len(), name.to_owned());
-        all.push(Description { index, name, pass, pipeline, category, problem });
+        all.push(Description { index, origin, name, pass, pipeline, category, problem });
     };
     for step in &frame.steps {
         match step {
             Step::Pass { target, draws } => {
                 for draw in draws {
                     let pipeline = draw.material.name;
-                    add(&draw.name, Some(target.name), pipeline, draw.category, draw.problem);
+                    add(
+                        &draw.name,
+                        draw.origin,
+                        Some(target.name),
+                        pipeline,
+                        draw.category,
+                        draw.problem,
+                    );
                 }
             }
             Step::Dispatch { category, material, .. } => {
-                add(material.name, None, material.name, *category, None);
+                add(material.name, None, None, material.name, *category, None);
             }
             Step::Copy { .. } => {}
         }

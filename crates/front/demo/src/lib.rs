@@ -5,11 +5,14 @@
 
 mod category;
 mod describe;
+mod edits;
 mod estimate;
 mod gpu;
 mod options;
+mod regression;
 mod run;
 mod scenes;
+mod spike;
 mod truth;
 
 use std::{ffi::OsString, process::ExitCode};

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Parser, ValueEnum, value_parser};
 
-use crate::{category::Problem, scenes::DrawLength};
+use crate::{category::Problem, regression::Regression, scenes::DrawLength, spike::SpikeCause};
 
 /// Draws a scene offscreen, one submit a frame, until it is ended.
 #[derive(Parser)]
@@ -25,6 +25,31 @@ pub struct Options {
     /// Multiplies the work in the planted problems and the heavy draws
     #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = parse_load)]
     pub load: f32,
+    /// Use this factor for one planted problem, in place of --load; --time-fixes then times only it
+    #[arg(long, value_name = "PROBLEM=FACTOR", value_parser = parse_load_of)]
+    pub load_of: Option<(Problem, f32)>,
+    /// Make one draw of the blended scene slower; --time-fixes then times undoing that
+    #[arg(long, value_enum, value_name = "CAUSE")]
+    pub regress: Option<Regression>,
+    /// How much slower, in the units of the cause
+    #[arg(long, value_name = "AMOUNT", default_value = "50", requires = "regress")]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
+    pub regress_by: u32,
+    /// Add this many small draws to the main pass
+    #[arg(long, value_name = "N", default_value = "0", value_parser = value_parser!(u32).range(..=200_000))]
+    pub crowd: u32,
+    /// Insert, remove or move this many in a hundred of the draws
+    #[arg(long, value_name = "PERCENT", default_value = "0", value_parser = value_parser!(u8).range(..=50))]
+    pub edit: u8,
+    /// Chooses the draws for --edit
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub seed: u32,
+    /// Make one frame slow, for this reason
+    #[arg(long, value_enum, value_name = "CAUSE")]
+    pub spike: Option<SpikeCause>,
+    /// Which frame that is, counted from 1
+    #[arg(long, value_name = "N", default_value = "250", requires = "spike")]
+    pub spike_frame: u64,
     /// Stop after this many frames [default: 1 with --screenshot or --checksum, else never]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     pub frames: Option<u64>,
@@ -95,4 +120,11 @@ fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 fn parse_load(text: &str) -> Result<f32, &'static str> {
     let load = text.parse().ok().filter(|load| (0.05..=16.0).contains(load));
     load.ok_or("expected a number from 0.05 to 16")
+}
+
+fn parse_load_of(text: &str) -> Result<(Problem, f32), &'static str> {
+    let (name, load) = text.split_once('=').unwrap_or((text, ""));
+    let problem = Problem::from_str(name, true)
+        .map_err(|_| "expected shader, texture, geometry or overdraw, then = and a factor")?;
+    Ok((problem, parse_load(load)?))
 }

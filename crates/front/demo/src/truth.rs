@@ -63,16 +63,16 @@ pub fn time_draws(gpu: &Gpu, frame: &Frame, rounds: u32) -> Result<Report> {
     Ok(comparison.report(variants))
 }
 
-/// What fixing each problem gains while the others stay.
+/// What fixing each problem gains while the others stay, or only that one's fix.
 pub fn time_fixes(
     gpu: &Gpu,
     scene: &dyn Scene,
-    problems: &[Problem],
+    (problems, only): (&[Problem], Option<Problem>),
     rounds: u32,
 ) -> Result<Report> {
     let frame = scene.frame(problems);
     let mut variants: Vec<_> = (describe(&frame).into_iter())
-        .filter(|draw| draw.problem.is_some())
+        .filter(|draw| draw.problem.is_some() && (only.is_none() || draw.problem == only))
         .map(|draw| {
             let mut others = problems.to_vec();
             others.retain(|&it| Some(it) != draw.problem);
@@ -80,6 +80,20 @@ pub fn time_fixes(
         })
         .collect();
     let mut comparison = Comparison::new(gpu, &frame)?;
+    comparison.run(&mut variants, rounds)?;
+    Ok(comparison.report(variants))
+}
+
+/// What is gained by going back to a frame in which the draw of this name was as before.
+pub fn time_undoing(
+    gpu: &Gpu,
+    frame: &Frame,
+    (name, before): (&str, Frame),
+    rounds: u32,
+) -> Result<Report> {
+    let draw = describe(frame).into_iter().find(|draw| draw.name == name);
+    let variant = draw.map(|draw| Variant { draw, frame: before, savings_ns: Vec::new() });
+    let (mut variants, mut comparison) = (Vec::from_iter(variant), Comparison::new(gpu, frame)?);
     comparison.run(&mut variants, rounds)?;
     Ok(comparison.report(variants))
 }

@@ -15,6 +15,8 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use crate::add::Added;
+use crate::compare::{SpikeAccount, diff};
+use crate::projects::checked_name;
 use crate::{Error, Progress, Result, Service, Update};
 
 #[derive(Clone, Debug, Default)]
@@ -48,6 +50,8 @@ pub struct RecordedSnapshot {
     pub dispatch_count: usize,
     pub pass_count: usize,
     pub gpu_ns: Option<f64>,
+    /// Of a spike: what made it slower than the snapshot before it in this list.
+    pub spike: Option<SpikeAccount>,
     /// The copy that was asked for.
     pub file: Option<String>,
 }
@@ -71,9 +75,12 @@ impl Service {
         let recording = recording.map_err(|error| anyhow!(error))?;
 
         let (mut snapshots, mut shortfall) = (Vec::new(), recording.shortfall);
-        for recorded in &recording.frames {
+        for (at, recorded) in recording.frames.iter().enumerate() {
             let (frame, frame_number) = (&recorded.frame, recorded.frame.source.frame_number);
-            let number = frame_number.filter(|_| request.options.frames > 1);
+            let is_spike = frame.pacing.map(|pacing| pacing.is_spike);
+            let normal = (is_spike == Some(true)).then(|| &recording.frames[at - 1].frame);
+            let number =
+                frame_number.filter(|_| request.options.frames > 1 || is_spike == Some(false));
             let mut file = request.output.as_ref().map(|output| numbered(output, number));
             if let Some(Err(error)) = file.as_ref().map(|file| copy(&recorded.path, file)) {
                 (file, shortfall) = (None, Some(error.to_string()));
@@ -88,6 +95,7 @@ impl Service {
                     .count(),
                 pass_count: frame.passes.len(),
                 gpu_ns: frame.time.ns(),
+                spike: normal.and_then(|normal| diff(&[normal], &[frame]).spike),
                 file: file.map(|file| file.display().to_string()),
             });
         }
@@ -97,6 +105,10 @@ impl Service {
 
 /// Finds a wrong path now, and not after the user has played to the scene.
 fn check(request: &RecordRequest) -> Result<()> {
+    let Options { project, version, .. } = &request.options;
+    for (field, name) in [("the project", project), ("the version", version)] {
+        name.as_deref().map(|name| checked_name(field, name)).transpose()?;
+    }
     if let Some(output) = &request.output {
         let names_a_folder =
             output.is_dir() || output.as_os_str().as_encoded_bytes().ends_with(b"/");
@@ -124,6 +136,9 @@ fn report(activity: Activity<'_>, trigger: &Trigger, progress: Progress) {
         (Activity::WaitingForFrame { ended }, Trigger::Frame(number)) => {
             let stage = format!("Waiting for frame {number}");
             progress(Update::Advance { stage: &stage, done: ended, total: *number });
+        }
+        (Activity::WaitingForFrame { .. }, Trigger::Spike(_)) => {
+            progress(Update::Stage("Watching for a slow frame"))
         }
         (Activity::WaitingForFrame { .. }, _) => progress(Update::Stage("Waiting for the frame")),
         (Activity::Capturing { frame, done }, _) => {

@@ -90,7 +90,7 @@ impl Recorder {
             (Some(_), Trigger::Frame(number), _) => format!(
                 "frame {number} gave the GPU no work, or began before the app was known to present (see --boundary)"
             ),
-            (Some(ended), Trigger::Representative, _) => {
+            (Some(ended), Trigger::Representative | Trigger::Spike(_), _) => {
                 format!("the app drew and dispatched nothing up to frame {ended}")
             }
             (Some(ended), Trigger::After(delay), _) => {

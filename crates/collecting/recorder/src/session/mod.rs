@@ -5,6 +5,8 @@ mod failure;
 mod plan;
 mod representative;
 mod run;
+mod source;
+mod spikes;
 mod status;
 mod take;
 
@@ -70,6 +72,9 @@ impl Recorder {
             // Frames surveyed for an earlier capture may have shown another scene.
             device.survey = Default::default();
             self.target.send(*id, &Command::Hold);
+        }
+        if let crate::Trigger::Spike(limit) = options.trigger {
+            return self.watch_for_spikes(limit, options, folder, progress);
         }
         run::Run::new(self, options, folder, progress).finish()
     }

@@ -47,7 +47,7 @@ impl Plan {
         match &self.trigger {
             Trigger::After(delay) => self.started.elapsed() >= *delay,
             Trigger::Flag(flag) => flag.load(Ordering::Relaxed),
-            Trigger::Representative | Trigger::Frame(_) => true,
+            Trigger::Representative | Trigger::Frame(_) | Trigger::Spike(_) => true,
         }
     }
 

@@ -36,6 +36,8 @@ pub struct Draw {
     pub name: String,
     pub category: Category,
     pub problem: Option<Problem>,
+    /// Its place in the frame before any edits.
+    pub origin: Option<usize>,
     pub material: Material,
     pub geometry: Geometry,
     pub constants: Constants,
@@ -61,6 +63,21 @@ pub struct Constants {
     pub params: Vec4,
 }
 
+impl Frame {
+    pub fn passes(&mut self) -> impl Iterator<Item = (Target, &mut Vec<Draw>)> {
+        self.steps.iter_mut().filter_map(|step| match step {
+            Step::Pass { target, draws } => Some((*target, draws)),
+            _ => None,
+        })
+    }
+
+    /// The draws of the pass that has the most, among those with colour.
+    pub fn fullest_pass(&mut self) -> Option<&mut Vec<Draw>> {
+        let coloured = self.passes().filter(|(target, _)| !target.output.is_depth());
+        coloured.map(|(_, draws)| draws).max_by_key(|draws| draws.len())
+    }
+}
+
 impl Default for Constants {
     fn default() -> Self {
         Self { model: Mat4::IDENTITY, tint: Vec4::ONE, params: Vec4::ZERO }
@@ -82,7 +99,15 @@ impl Draw {
         geometry: Geometry,
     ) -> Self {
         let constants = Constants::default();
-        Self { name: name.into(), category, problem: None, material, geometry, constants }
+        Self {
+            name: name.into(),
+            category,
+            problem: None,
+            origin: None,
+            material,
+            geometry,
+            constants,
+        }
     }
 
     pub fn at(mut self, model: Mat4) -> Self {

@@ -7,6 +7,7 @@ mod valley;
 
 pub use accuracy::{Accuracy, DrawLength};
 use anyhow::Result;
+pub use noise::Random;
 pub use valley::Valley;
 
 use crate::{

@@ -38,6 +38,9 @@ fn every_mode_is_clean_under_synchronization_validation() {
         "--frames 2 --animate --xr-label --checksum",
         "--problems geometry --no-labels --time-fixes --rounds 6",
         "--scene blended --frames 2",
+        "--scene blended --frames 2 --regress shader --spike upload --spike-frame 2",
+        "--scene blended --frames 2 --regress geometry --spike draws --spike-frame 2",
+        "--frames 2 --crowd 50 --edit 10 --spike compile --spike-frame 2",
         "--scene opaque --frames 2 --no-labels --xr-label",
     ] {
         let output = succeed(

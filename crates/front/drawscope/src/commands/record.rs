@@ -19,8 +19,8 @@ use drawscope_service::record::{
 
 use crate::Status;
 use crate::context::Context;
-use crate::terminal::clean;
 use crate::terminal::numbers::{counted, duration};
+use crate::terminal::{clean, comparison};
 
 /// Start an app, capture a frame, and measure what each draw costs
 #[derive(clap::Args)]
@@ -35,7 +35,11 @@ pub struct Args {
     /// Capture when you press Enter in this terminal
     #[arg(long, group = "trigger")]
     on_key: bool,
-    /// How many frames in a row; each becomes a snapshot
+    /// Watch for a frame that takes over this many milliseconds, and say what made it slow
+    #[arg(long, group = "trigger", value_name = "MS", value_parser = milliseconds)]
+    #[arg(conflicts_with = "replace_shader")]
+    on_spike: Option<Duration>,
+    /// How many frames in a row, or how many spikes; each becomes a snapshot
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=500))]
     frames: u32,
     /// What ends a frame
@@ -56,6 +60,12 @@ pub struct Args {
     /// The snapshot's name [default: the app's]
     #[arg(long, value_name = "TEXT", value_parser = NonEmptyStringValueParser::new())]
     name: Option<String>,
+    /// File the snapshot under this project
+    #[arg(long, value_name = "NAME")]
+    project: Option<String>,
+    /// File the snapshot under this version, which is a point on the project's trend
+    #[arg(long, value_name = "NAME")]
+    version: Option<String>,
     /// Also write the capture to this file; with --frames, each frame's number is added
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -91,6 +101,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let trigger = if args.on_key {
         context.progress()(Update::Note("Press Enter here to capture."));
         Trigger::Flag(on_enter([Arc::clone(&has_no_keys), Arc::clone(&cancel)]))
+    } else if let Some(limit) = args.on_spike {
+        Trigger::Spike(limit)
     } else {
         args.frame.map(Trigger::Frame).or(args.after.map(Trigger::After)).unwrap_or_default()
     };
@@ -102,6 +114,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             measure_for: args.measure_for,
             timeout: args.timeout,
             name: args.name,
+            project: args.project.map(|name| name.trim().to_owned()),
+            version: args.version.map(|name| name.trim().to_owned()),
             max_bytes: args.max_size.unwrap_or(DEFAULT_MAX_BYTES),
             replacements: args.replace_shader,
             only_replacements: false,
@@ -125,8 +139,14 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         recorded => recorded?,
     };
     context.print(&recorded.snapshots, |snapshots| {
-        snapshots.iter().map(describe).collect::<String>()
-            + "See what it costs with `drawscope top`."
+        let next = match &snapshots[..] {
+            [.., normal, spike] if spike.spike.is_some() => {
+                let ids = (normal.added.snapshot_id, spike.added.snapshot_id);
+                format!("See all that differs with `drawscope diff {} {}`.", ids.0, ids.1)
+            }
+            _ => "See what it costs with `drawscope top`.".to_owned(),
+        };
+        snapshots.iter().map(describe).collect::<String>() + &next
     })?;
     Ok(status(&recorded, context))
 }
@@ -157,7 +177,7 @@ fn describe(snapshot: &RecordedSnapshot) -> String {
     text.extend(snapshot.gpu_ns.map(|ns| format!(", {}", duration(ns))));
     text.extend(snapshot.file.as_ref().map(|file| format!("\n  written to {}", clean(file))));
     text.extend(added.throttled.as_ref().map(|why| format!("\n  throttled: {}", clean(why))));
-    text + "\n"
+    text + "\n" + &snapshot.spike.as_ref().map(comparison::spike).unwrap_or_default()
 }
 
 /// A flag that a line on standard input sets. If none can ever come, `otherwise` are set.
@@ -174,6 +194,12 @@ fn on_enter(otherwise: [Arc<AtomicBool>; 2]) -> Arc<AtomicBool> {
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or("expected a number of seconds from 0 to 1000000")
+}
+
+fn milliseconds(text: &str) -> Result<Duration, &'static str> {
+    let number = text.trim().trim_end_matches("ms").trim_end().parse().ok();
+    let seconds = number.filter(|ms| (0.001..=1e6).contains(ms)).map(|ms: f64| ms / 1e3);
+    seconds.map(Duration::from_secs_f64).ok_or("expected milliseconds, from 0.001 to 1000000")
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {

@@ -3,12 +3,12 @@
 use console::style;
 use drawscope_service::compare::{
     Compared, ComparedSnapshot, CostChange, CostVerdict, Diff, Difference, DrawDiff, PairStatus,
-    cost_text,
+    SpikeAccount, cost_text,
 };
 
 use super::clean;
 use super::layout::{heading, wrap};
-use super::numbers::{count, counted};
+use super::numbers::{count, counted, duration};
 
 const MOST_EDIT_LINES: usize = 40;
 const MOST_PASSES: usize = 10;
@@ -21,6 +21,7 @@ pub fn describe(compared: &Compared) -> String {
             &wrap(&format!("warning: these costs do not compare fairly: {}", clean(obstacle)), 0);
     }
     text.extend(diff.notes.iter().map(|note| wrap(&format!("note: {}", clean(note)), 0)));
+    text.extend(diff.spike.as_ref().map(spike));
     text += "\n";
     text += &entry(diff, "Frame", &diff.frame, &[]);
     if let Some(drift) = diff.drift.filter(|drift| drift.abs() >= 0.005) {
@@ -70,6 +71,19 @@ pub fn describe(compared: &Compared) -> String {
         text += "No draw differs in its work, or in its cost beyond the noise.\n";
     }
     text + &shader_edits(diff, diff.draws.iter())
+}
+
+pub fn spike(spike: &SpikeAccount) -> String {
+    let number =
+        spike.frame_number.map_or("A frame".to_owned(), |number| format!("Frame {number}"));
+    let title = format!("{number} took {}", duration(spike.ns));
+    let mut text =
+        heading(&title, &format!("where a normal one takes {}", duration(spike.normal_ns)));
+    for cause in &spike.causes {
+        let lines = wrap(&clean(&cause.text), 12);
+        text += &format!("{:>10}  {}", format!("+{}", duration(cause.ns)), lines.trim_start());
+    }
+    text
 }
 
 pub fn sides(compared: &Compared) -> String {

@@ -15,6 +15,7 @@ pub struct Frame {
     /// Why the device ran slower than it can while this frame was measured, if it did: the GPU's
     /// clock fell, or a cooling device engaged. Its times cannot be compared with another frame's.
     pub throttled: Option<String>,
+    pub pacing: Option<Pacing>,
     /// What a reader should know: data that is missing, and why.
     pub notes: Vec<String>,
     /// In execution order.

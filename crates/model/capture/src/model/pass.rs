@@ -116,5 +116,7 @@ pub struct Transfer {
     pub call: Call,
     pub source_image_id: Option<u64>,
     pub destination_image_id: Option<u64>,
+    /// How much it copies out of a buffer or out of the command itself, as an upload does.
+    pub bytes: Option<u64>,
     pub time: GpuTime,
 }

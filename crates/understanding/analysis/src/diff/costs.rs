@@ -55,7 +55,7 @@ impl<'a> Costs<'a> {
             measures
         });
         let least =
-            if base.is_recorded() && new.is_recorded() { Work::Same } else { Work::Similar };
+            if base.is_detailed() && new.is_detailed() { Work::Same } else { Work::Similar };
         let pair = |((from, to), row): ((Option<usize>, Option<usize>), &PassDiff)| PassPair {
             slots: [from, to],
             levels: [(0, from), (1, to)].map(|(side, slot)| measures[side].passes[slot?]),

@@ -61,6 +61,10 @@ pub fn of_passes(base: &Pass, new: &Pass) -> Vec<Difference> {
         }
     }
     found.value(Kind::Transfer, "transfer commands", passes.map(|it| it.transfers.len()));
+    let bytes = |pass: &Pass| {
+        Some(pass.transfers.iter().filter_map(|it| it.bytes).reduce(u64::saturating_add)? as f64)
+    };
+    found.count(Kind::Transfer, "bytes copied", passes.map(bytes));
     found.sorted()
 }
 
@@ -262,12 +266,12 @@ impl Found {
         // Push constants are the draw's own, so they come before the blocks that draws share.
         let mut blocks: Vec<usize> = (0..draws[1].uniforms.len()).collect();
         blocks.sort_by_key(|at| layout(1, *at).binding.is_some());
+        let mut unpaired: Vec<usize> = (0..draws[0].uniforms.len()).collect();
         for to in blocks {
             let block = layout(1, to);
-            let mut blocks = 0..draws[0].uniforms.len();
-            let Some(from) = blocks.find(|at| layout(0, *at).binding == block.binding) else {
-                continue;
-            };
+            // The elements of an array of blocks share a binding, and pair in order.
+            let found = unpaired.iter().position(|at| layout(0, *at).binding == block.binding);
+            let Some(from) = found.map(|at| unpaired.remove(at)) else { continue };
             if draws[0].uniforms[from].data == draws[1].uniforms[to].data {
                 continue;
             }
@@ -276,6 +280,9 @@ impl Found {
                 (Some(name), _) => format!("uniforms {name}"),
                 (None, Some((set, binding))) => format!("uniforms at set {set}, binding {binding}"),
             };
+            if self.0.iter().any(|it| it.text == text) {
+                continue;
+            }
             let difference = self.add(Kind::Uniforms, text);
             (difference.is_slight, difference.data) =
                 (true, Some(DifferingData::Uniforms(from, to)));

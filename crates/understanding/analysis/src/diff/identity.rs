@@ -51,7 +51,8 @@ impl<'a> Known<'a> {
                 let shader = stage.shader_id.and_then(|id| code.get(&id));
                 hash((stage.stage, shader, constants.collect::<Vec<_>>()))
             });
-            (pipeline.id, stages.fold(0, u64::wrapping_add))
+            // A watched frame has no shaders, but is compared within its run, where ids hold.
+            (pipeline.id, stages.fold(frame.pacing.map_or(0, |_| pipeline.id), u64::wrapping_add))
         };
         let pipelines: FxHashMap<u64, u64> = frame.pipelines.iter().map(pipeline).collect();
         let meshes: Vec<u64> = frame.meshes.iter().map(mesh).collect();

@@ -10,6 +10,7 @@ mod pairing;
 mod result;
 mod side;
 mod speed;
+mod spike;
 mod suitability;
 
 use drawscope_capture::Frame;
@@ -20,6 +21,7 @@ pub use result::*;
 pub use side::is_same_run;
 pub(crate) use side::{Level, Side};
 pub(crate) use speed::Machine;
+pub use spike::{SpikeAccount, SpikeCause, SpikeKind};
 pub(crate) use suitability::flaws;
 
 use crate::view::FrameView;
@@ -63,6 +65,7 @@ pub fn diff(base: &[&Frame], new: &[&Frame]) -> Diff {
         obstacles: suitability::obstacles(&base, &new, unit),
         notes: suitability::notes(&base, &new),
         counts,
+        spike: spike::account((views[0].frame, views[1].frame), &passes, &draws),
         passes,
         draws,
         shader_edits: Vec::new(),

@@ -18,6 +18,8 @@ pub struct Diff {
     pub obstacles: Vec<String>,
     pub notes: Vec<String>,
     pub counts: PairCounts,
+    /// What made the new side slow, if it is a spike and the base side its normal frame.
+    pub spike: Option<super::SpikeAccount>,
     /// In the new side's order, and then those that were removed.
     pub passes: Vec<PassDiff>,
     /// Changes beyond the noise first, then draws whose work differs, each by the size of its delta.

@@ -67,8 +67,10 @@ impl<'a> Side<'a> {
         self.runs[self.runs.len() - 1] + 1
     }
 
-    pub fn is_recorded(&self) -> bool {
-        self.last().view.frame.source.kind == SourceKind::Recorded
+    /// Whether its frames hold enough to show that two draws do the very same work.
+    pub fn is_detailed(&self) -> bool {
+        let frame = self.last().view.frame;
+        frame.source.kind == SourceKind::Recorded && frame.pacing.is_none()
     }
 
     pub fn has(&self, unit: CostUnit) -> bool {
@@ -172,10 +174,13 @@ impl Sample {
             let sum = &mut sums[known.slot_of(at)];
             *sum = cost.iter().copied().chain([*sum]).sum();
         }
+        // A spike happened once, so its one time is the very thing that is asked about.
+        let is_spike = frame.pacing.is_some_and(|pacing| pacing.is_spike);
+        let unrepeated_noise = if is_spike { 0.0 } else { UNREPEATED_PASS_NOISE };
         let pass = |(slot, sum): (usize, Quantity)| {
             let time = frame.passes.get(slot).map(|it| &it.time).filter(|_| unit == CostUnit::Ns);
             let timed = time.and_then(|time| {
-                let cost = quantity(time, imported_noise, UNREPEATED_PASS_NOISE)?;
+                let cost = quantity(time, imported_noise, unrepeated_noise)?;
                 Some((cost, time.method == Some(Method::Replay)))
             });
             Some(timed.unwrap_or((sum, true))).filter(|(cost, _)| cost.value > 0.0)

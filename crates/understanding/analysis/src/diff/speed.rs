@@ -29,7 +29,8 @@ pub struct Machine {
     assumed_noise: f64,
     runs: [usize; 2],
     is_interleaved: bool,
-    counts_clocks: bool,
+    /// Its speed cannot be what differs: costs are in clocks, or the sides are of one run.
+    is_ruled_out: bool,
 }
 
 /// A draw in a pair of passes.
@@ -80,7 +81,8 @@ impl Machine {
             },
             runs,
             is_interleaved: overlap && runs[0].min(runs[1]) >= 2,
-            counts_clocks,
+            is_ruled_out: counts_clocks
+                || sides.iter().all(|it| it.last().view.frame.pacing.is_some()),
         }
     }
 
@@ -117,7 +119,7 @@ impl Machine {
 
     /// Whether the runs are enough to blame the build when such work takes longer throughout.
     fn can_blame_build(self, work: Work) -> bool {
-        self.counts_clocks
+        self.is_ruled_out
             || match work {
                 Work::Same => self.is_interleaved && self.runs[0].min(self.runs[1]) >= 3,
                 _ => self.runs[0].max(self.runs[1]) >= 2,

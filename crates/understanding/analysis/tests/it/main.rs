@@ -1,10 +1,12 @@
 //! Frames built by hand, analysed through the public API.
 
 mod advice;
+mod comparing;
 mod counters;
 mod experiments;
 mod frames;
 mod labels;
 mod report;
+mod spikes;
 mod stages;
 mod statistics;

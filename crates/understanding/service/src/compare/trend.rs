@@ -1,5 +1,6 @@
 //! A frame's cost across a project's versions.
 
+use drawscope_capture::SPIKE_REASON;
 use drawscope_store::{CostUnit, SnapshotSummary};
 use serde::Serialize;
 
@@ -13,7 +14,7 @@ pub struct Trend {
     pub versions: Vec<String>,
     /// Costs compare only within one app, device and unit, so each has a series.
     pub series: Vec<TrendSeries>,
-    /// Snapshots that are throttled, partial or have no cost.
+    /// Snapshots that are spikes, throttled or partial, or have no cost.
     pub left_out: usize,
 }
 
@@ -51,7 +52,9 @@ impl Service {
         for version in &versions {
             let mut groups: Vec<Vec<&SnapshotSummary>> = vec![Vec::new(); series.len()];
             for (snapshot, _) in entries.iter().rev().filter(|it| it.1.version_id == version.id) {
-                let is_sound = snapshot.partial.is_none() && snapshot.throttled.is_none();
+                let is_spike = snapshot.time.reason.as_deref() == Some(SPIKE_REASON);
+                let is_sound =
+                    !is_spike && snapshot.partial.is_none() && snapshot.throttled.is_none();
                 let unit = snapshot.cost_unit.filter(|_| is_sound && snapshot.frame_cost.is_some());
                 let Some(unit) = unit else {
                     left_out += 1;

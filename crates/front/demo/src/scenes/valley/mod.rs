@@ -33,7 +33,12 @@ pub struct Valley {
 }
 
 impl Valley {
-    pub fn new(gpu: &Gpu, size: Option<[u32; 2]>, load: f32, problems: &[Problem]) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        size: Option<[u32; 2]>,
+        load: &dyn Fn(Problem) -> f32,
+        problems: &[Problem],
+    ) -> Result<Self> {
         let size = size.unwrap_or(if gpu.is_cpu { [960, 540] } else { [1920, 1080] });
         let mut stage = Stage::new(gpu, size)?;
         // Roughly front to back, as a game sorts them.

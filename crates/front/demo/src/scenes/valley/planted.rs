@@ -60,21 +60,34 @@ struct Pair {
 }
 
 impl Planted {
-    pub fn new(gpu: &Gpu, stage: &mut Stage, load: f32, problems: &[Problem]) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        stage: &mut Stage,
+        load: &dyn Fn(Problem) -> f32,
+        problems: &[Problem],
+    ) -> Result<Self> {
         let amounts = if gpu.is_cpu { ON_CPU } else { ON_GPU };
-        let scaled = |amount: f32| (amount * load).ceil();
+        let scaled = |problem, amount: f32| (amount * load(problem)).ceil();
         let wanted = |problem| problems.contains(&problem);
-        let planted = |problem, amount| wanted(problem).then(|| scaled(amount));
+        let planted = |problem, amount| wanted(problem).then(|| scaled(problem, amount));
+        // Layers come whole, so the mist's height makes up for a fraction of one.
+        let layers = amounts.mist_layers * load(Problem::Overdraw);
+        let mist_height = amounts.mist_height * (layers / layers.ceil());
         let pairs = [
             lake(gpu, stage, planted(Problem::Shader, amounts.waves))?,
-            stones(gpu, stage, scaled(amounts.grain_samples), wanted(Problem::Texture))?,
+            stones(
+                gpu,
+                stage,
+                scaled(Problem::Texture, amounts.grain_samples),
+                wanted(Problem::Texture),
+            )?,
             knot(
                 gpu,
                 stage,
                 planted(Problem::Geometry, amounts.knot_triangles),
                 amounts.knot_ripples,
             )?,
-            mist(gpu, stage, planted(Problem::Overdraw, amounts.mist_layers), amounts.mist_height)?,
+            mist(gpu, stage, planted(Problem::Overdraw, amounts.mist_layers), mist_height)?,
         ];
         Ok(Self { pairs })
     }

@@ -1,6 +1,7 @@
 //! `record` and `demo`, with the demo's program on the machine's Vulkan driver as the app.
 
 mod bad_input;
+mod comparing;
 mod contents;
 mod labelling;
 mod triggers;

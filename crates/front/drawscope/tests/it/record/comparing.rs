@@ -1,0 +1,124 @@
+//! `diff`, `check` and `record --on-spike` on real recordings. No test rests on a time, but for a
+//! spike that is planted to be far over its limit.
+
+use std::fs;
+
+use serde_json::Value;
+
+use super::{CARDS, VALLEY, record};
+use crate::project::{Project, assert_lines, column};
+
+fn changed<'a>(compared: &'a Value, name: &str) -> Vec<&'a str> {
+    let draws = compared["draws"].as_array().unwrap();
+    let draw = draws.iter().find(|it| it["marker"].as_str().unwrap().ends_with(name)).unwrap();
+    draw["differences"].as_array().unwrap().iter().map(|it| it["text"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn diff_names_what_changed_in_each_draw() {
+    let project = Project::new();
+    project.ok(&record("--frame 2 --name old", VALLEY, "--problems none"));
+    project.ok(&record("--frame 2 --name new", VALLEY, "--problems shader,geometry,overdraw"));
+    let compared = project.json(&["diff", "old", "new"]);
+    let counts = ["paired", "added", "removed", "moved"].map(|it| &compared["counts"][it]);
+    assert_eq!(counts, [309, 0, 0, 0]);
+    assert!(changed(&compared, "Main pass/Lake")[0].starts_with("fragment shader edited"));
+    assert!(changed(&compared, "Main pass/Golden knot")[0].starts_with("indices: 1,500 → "));
+    assert_eq!(changed(&compared, "Main pass/Mist")[0], "instances: 1 → 2");
+    assert!(changed(&compared, "Main pass/Lake").last().unwrap().contains("params [0.0,"));
+    let edit = compared["shader_edits"][0]["diff"].as_str().unwrap();
+    assert!(edit.lines().any(|line| line.starts_with('+') && line.contains("for (")), "{edit}");
+    assert_lines(
+        &project.ok(&["diff", "1", "2", "-n", "400"]),
+        &["base: old (snapshot 1)", "309 paired", "The fragment shader of Lake"],
+    );
+}
+
+#[test]
+fn a_side_is_a_name_a_list_a_version_a_folder_or_the_newest_recording() {
+    let project = Project::new();
+    fs::create_dir(project.scratch().join("kept")).unwrap();
+    project.ok(&record(
+        "--frame 2 --frames 2 --name main --version 1.0 -o kept/a.drawscope",
+        CARDS,
+        "",
+    ));
+    project.ok(&record("--frame 2 --frames 2 --name main --version 1.1", CARDS, "--edit 10"));
+    let ids = |side: &str| column(&project.json(&["diff", side, "4"])["base"], "snapshot_id");
+    for side in ["2,1", "version:1.0", "kept", "kept/a-2.drawscope, 2"] {
+        assert_eq!(ids(side), serde_json::json!([1, 2]), "{side}");
+    }
+    assert_eq!(ids("main"), serde_json::json!([1, 2, 3]));
+    assert!(project.fails(&["diff", "1,nine", "4"]).contains("\"nine\""));
+
+    let output = project.command(&["--json", "check", "--baseline", "main"]).output().unwrap();
+    let compared = &serde_json::from_slice::<Value>(&output.stdout).unwrap()["comparison"];
+    assert_eq!(column(&compared["new"], "snapshot_id"), serde_json::json!([3, 4]));
+    assert_eq!(
+        [
+            &compared["noise"]["base_runs"],
+            &compared["counts"]["added"],
+            &compared["counts"]["removed"]
+        ],
+        [1, 2, 1]
+    );
+}
+
+#[test]
+fn check_exits_by_its_outcome_and_writes_its_reports() {
+    let project = Project::new();
+    project.ok(&record("--frame 2", CARDS, ""));
+    let budget = |bytes: &[u8]| fs::write(project.scratch().join("b.toml"), bytes).unwrap();
+    let check = ["check", "--budget", "b.toml", "--junit", "out/j.xml", "--markdown", "out/m.md"];
+    budget(b"\xef\xbb\xbf[frame]\r\ndraws = 40\r\nms = 60000\r\n");
+    assert_lines(
+        &project.ok(&check),
+        &["PASSED frame: draws", "40 of 40 allowed", "PASSED (2 checks)"],
+    );
+
+    let utf16 = "\u{feff}[marker.\"Heavy *\"]\ndraws = 4".encode_utf16().flat_map(u16::to_le_bytes);
+    budget(&utf16.collect::<Vec<_>>());
+    project.run(&check, 1);
+    let read = |file| fs::read_to_string(project.scratch().join("out").join(file)).unwrap();
+    assert!(read("j.xml").contains("<failure message=\"5 of 4 allowed\">"));
+    assert!(read("m.md").contains("| **failed** |"));
+
+    budget(b"[frame]\nclocks = 1");
+    assert!(project.fails(&check).contains("the capture has no clocks"));
+    budget(b"\n[pass.Shadows]\nms = 1");
+    assert!(project.fails(&check).contains("b.toml, line 2: pass \"Shadows\" matches nothing"));
+    assert!(project.fails(&["check"]).contains("--baseline"));
+}
+
+#[test]
+fn a_spike_keeps_its_own_draws_and_says_what_was_different() {
+    let project = Project::new();
+    // A loaded machine has spikes of its own, so all are kept and the planted one is looked for.
+    let flags = "--on-spike 150 --frames 50";
+    let app = "--load 0.2 --frames 80 --spike compile --spike-frame 70";
+    let output =
+        project.command(&[&["--json"], &record(flags, CARDS, app)[..]].concat()).output().unwrap();
+    let snapshots: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
+    let at = snapshots.iter().position(|it| it["spike"]["frame_number"] == 70).unwrap();
+    let (normal, slow) = (&snapshots[at - 1], &snapshots[at]);
+    assert_eq!([&normal["draw_count"], &slow["draw_count"]], [40, 41]);
+    let causes = slow["spike"]["causes"].as_array().unwrap();
+    assert!(causes.iter().any(|it| it["kind"] == "compile"), "{causes:?}");
+
+    let ids = [normal, slow].map(|it| it["snapshot_id"].to_string());
+    let compared = project.json(&["diff", &ids[0], &ids[1]]);
+    assert_eq!(compared["spike"], slow["spike"]);
+    assert_eq!(column(&compared["draws"], "name"), serde_json::json!(["Spell"]));
+    let untimed =
+        format!("SELECT count(*) FROM draws WHERE snapshot_id = {} AND gpu_ns IS NULL", ids[1]);
+    assert_eq!(project.rows(&untimed)[0][0], 41);
+}
+
+#[test]
+fn no_spike_is_an_error_that_says_how_slow_frames_were() {
+    let project = Project::new();
+    let said = project.fails(&record("--on-spike 100000", CARDS, "--load 0.2 --frames 20"));
+    assert!(said.contains("no frame took over 100000 ms"), "{said}");
+    let said = project.fails(&record("--on-spike 0.001", CARDS, "--load 0.2 --frames 20"));
+    assert!(said.contains("20 frames held no such run; the quickest took"), "{said}");
+}

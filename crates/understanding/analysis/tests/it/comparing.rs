@@ -1,0 +1,368 @@
+//! `diff` and `check`, on simulated recordings whose truth is known.
+
+use drawscope_analysis::check::*;
+use drawscope_analysis::diff::*;
+use drawscope_capture::*;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::frames::{COLOR, Scene};
+
+/// Microseconds. The pass takes 200 more than its draws.
+const COSTS: [f64; 6] = [1200.0, 900.0, 700.0, 500.0, 300.0, 200.0];
+
+struct Noise(u64);
+
+impl Noise {
+    fn uniform(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        ((self.0 >> 11) as f64 + 0.5) / (1u64 << 53) as f64
+    }
+
+    fn normal(&mut self) -> f64 {
+        (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos()
+    }
+}
+
+/// One pass of named draws on a CPU, before any timing.
+fn build() -> Frame {
+    let mut scene = Scene::new();
+    scene.pass(&[1]).markers = vec!["Main".into()];
+    let texture = scene.asset(COLOR, 16, 1);
+    for at in 0..COSTS.len() {
+        let markers = vec!["Main".into(), format!("Prop {at}")];
+        scene.draw().pixels(10_000).samples(texture).with(|draw| draw.markers = markers);
+    }
+    scene.frame.source.device =
+        Device { gpu: Some("CPU".into()), is_software: true, ..Device::default() };
+    scene.frame
+}
+
+fn time(microseconds: f64, deviation: f64, method: Method) -> GpuTime {
+    let (ns, margin) = (microseconds * 1e3, 1.96e3 * deviation);
+    let interval = Some(Interval { low_ns: ns - margin, high_ns: ns + margin });
+    GpuTime::measured(Estimate { ns, interval, samples: 30 }, method)
+}
+
+/// A recording on a machine that runs `slowness` times slower, with draws good to 0.7% of the pass.
+fn record(mut frame: Frame, costs: &[f64], slowness: f64, noise: &mut Noise) -> Frame {
+    let whole = (costs.iter().sum::<f64>() + 200.0) * slowness;
+    frame.passes[0].time = time(whole, 0.01 * whole, Method::Replay);
+    for (draw, cost) in frame.draws.iter_mut().zip(costs) {
+        let deviation = 0.007 * whole;
+        draw.time = time(cost * slowness + deviation * noise.normal(), deviation, Method::Ablation);
+    }
+    frame
+}
+
+fn at_minute(mut frame: Frame, minute: usize) -> Frame {
+    frame.source.captured_at = Some(format!("2026-01-01T10:{minute:02}:00Z"));
+    frame
+}
+
+fn with_cost(at: usize, added: f64) -> [f64; 6] {
+    let mut costs = COSTS;
+    costs[at] += added;
+    costs
+}
+
+fn with_more_indices(mut frame: Frame, draws: std::ops::Range<usize>) -> Frame {
+    frame.draws[draws].iter_mut().for_each(|draw| draw.arguments.index_count = Some(9000));
+    frame
+}
+
+fn compare(base: &[Frame], new: &[Frame]) -> Diff {
+    diff(&base.iter().collect::<Vec<_>>(), &new.iter().collect::<Vec<_>>())
+}
+
+fn outcome(base: &[Frame], new: &[Frame]) -> CheckOutcome {
+    CheckOutcome::of(&against_baseline(&compare(base, new), DEFAULT_THRESHOLD_PERCENT))
+}
+
+#[test]
+fn drift_raises_no_alarm_and_hides_no_slower_draw() {
+    const TRIALS: usize = 400;
+    let (mut noise, mut alarms, mut found, mut covered) = (Noise(1), 0, 0, 0);
+    for trial in 0..TRIALS {
+        let mut run = |frame, costs: &[f64]| {
+            let slowness = 1.0 + 0.3 * noise.uniform();
+            [record(frame, costs, slowness, &mut noise)]
+        };
+        let at = trial % COSTS.len();
+        let (base, same) = (run(build(), &COSTS), run(build(), &COSTS));
+        let worse = run(with_more_indices(build(), at..at + 1), &with_cost(at, 400.0));
+        alarms += usize::from(outcome(&base, &same) != CheckOutcome::Passed);
+        let compared = compare(&base, &worse);
+        let first = &against_baseline(&compared, DEFAULT_THRESHOLD_PERCENT)[0];
+        found += usize::from(
+            (first.outcome, &first.name, &first.causes[..])
+                == (
+                    CheckOutcome::Failed,
+                    &format!("draw Main/Prop {at}"),
+                    &["indices: 3,000 → 9,000".to_owned()][..],
+                ),
+        );
+        let (cost, frame) = (&compared.draws[0].cost, compared.frame.base.unwrap());
+        covered += usize::from(
+            (cost.delta_low.unwrap()..cost.delta_high.unwrap()).contains(&(0.1 * frame)),
+        );
+    }
+    assert!(alarms <= TRIALS / 50, "{alarms} false alarms");
+    assert!(found >= TRIALS * 98 / 100, "{found} found");
+    assert!((TRIALS * 93 / 100..TRIALS).contains(&covered), "{covered} intervals hold the truth");
+}
+
+#[test]
+fn a_draw_that_got_faster_does_not_make_the_others_slower() {
+    let noise = &mut Noise(2);
+    let base = [record(build(), &COSTS, 1.0, noise)];
+    // Its cost follows data that no capture holds.
+    let new = [record(build(), &with_cost(0, -1000.0), 1.2, noise)];
+    let compared = compare(&base, &new);
+    let changed: Vec<_> = compared.draws.iter().filter(|it| it.cost.is_beyond_noise()).collect();
+    assert_eq!(changed.len(), 1);
+    assert_eq!(
+        (changed[0].name.as_str(), changed[0].cost.verdict),
+        ("Prop 0", CostVerdict::Faster)
+    );
+    assert!((compared.drift.unwrap() - 0.2).abs() < 0.04, "{:?}", compared.drift);
+    assert_eq!(outcome(&base, &new), CheckOutcome::Passed);
+}
+
+#[test]
+fn a_change_that_slows_everything_is_never_passed() {
+    let noise = &mut Noise(3);
+    let mut runs = |frame: Frame, slowness, minutes: &[usize]| -> Vec<Frame> {
+        minutes
+            .iter()
+            .map(|it| at_minute(record(frame.clone(), &COSTS, slowness, noise), *it))
+            .collect()
+    };
+    let edited = || with_more_indices(build(), 0..COSTS.len());
+    let (once, thrice) = (runs(build(), 1.0, &[0]), runs(build(), 1.0, &[0, 2, 4]));
+    assert_eq!(outcome(&once, &runs(edited(), 2.0, &[1])), CheckOutcome::Failed);
+    assert_eq!(outcome(&once, &runs(edited(), 1.25, &[1])), CheckOutcome::CannotTell);
+    assert_eq!(outcome(&thrice, &runs(edited(), 1.25, &[1, 3, 5])), CheckOutcome::Failed);
+    // The same work takes twice as long: only runs that took turns rule the machine out.
+    assert_eq!(outcome(&once, &runs(build(), 2.0, &[1])), CheckOutcome::CannotTell);
+    assert_eq!(outcome(&thrice, &runs(build(), 2.0, &[6, 7, 8])), CheckOutcome::CannotTell);
+    assert_eq!(outcome(&thrice, &runs(build(), 2.0, &[1, 3, 5])), CheckOutcome::Failed);
+}
+
+#[test]
+fn a_real_change_under_the_threshold_passes() {
+    let noise = &mut Noise(4);
+    let base = [record(build(), &COSTS, 1.0, noise)];
+    let new = [record(with_more_indices(build(), 1..2), &with_cost(1, 400.0), 1.0, noise)];
+    let outcome_at = |percent| CheckOutcome::of(&against_baseline(&compare(&base, &new), percent));
+    assert_eq!([5.0, 15.0].map(outcome_at), [CheckOutcome::Failed, CheckOutcome::Passed]);
+}
+
+#[test]
+fn another_device_throttling_or_a_partial_frame_cannot_be_judged() {
+    let noise = &mut Noise(5);
+    let base = [record(build(), &COSTS, 1.0, noise)];
+    type Spoil = fn(&mut Frame);
+    let cases: [(Spoil, &str); 4] = [
+        (|it| it.source.device.gpu = Some("Adreno".into()), "the GPUs differ: CPU and Adreno"),
+        (
+            |it| it.throttled = Some("it was hot".into()),
+            "on the new side, the GPU was throttled (it was hot)",
+        ),
+        (
+            |it| it.partial = Some("a crash".into()),
+            "on the new side, a frame is only partly captured (a crash)",
+        ),
+        (|it| *it = build(), "the two sides have no measure of cost in common"),
+    ];
+    for (spoil, reason) in cases {
+        let mut new = [record(build(), &with_cost(0, 3000.0), 1.0, noise)];
+        spoil(&mut new[0]);
+        let cases = against_baseline(&compare(&base, &new), 2.0);
+        assert_eq!(
+            (CheckOutcome::of(&cases), cases[0].message.as_str()),
+            (CheckOutcome::CannotTell, reason)
+        );
+    }
+}
+
+#[test]
+fn differences_say_what_changed() {
+    let mut new = build();
+    (new.images[2].width, new.images[2].format) = (4096, "ASTC_4x4_UNORM".into());
+    new.states[0].depth_write = false;
+    new.draws[0].work.samples_passed = Some(25_000);
+    new.passes[0].attachments[0].load = Some(LoadOp::Load);
+    new.pipelines[0].stages[1].specialization = vec![Specialization {
+        name: Some("LIGHTS".into()),
+        value: "8".into(),
+        ..Default::default()
+    }];
+    let compared = compare(&[build()], &[new]);
+    let texts = |all: &[Difference]| all.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
+    let draw = compared.draws.iter().find(|it| it.name == "Prop 0").unwrap();
+    assert_eq!(
+        texts(&draw.differences),
+        [
+            "fragment shader constant LIGHTS: default → 8",
+            "texture 3 size: 16×16 → 4096×16",
+            "texture 3 format: R8G8B8A8_UNORM → ASTC_4x4_UNORM",
+            "depth write: on → off",
+            "pixels drawn: 10,000 → 25,000",
+        ]
+    );
+    assert_eq!(texts(&compared.passes[0].differences), ["attachment 0 load: clear → load"]);
+}
+
+#[test]
+fn imports_compare_by_clocks_with_noise_learned_from_their_draws() {
+    let noise = &mut Noise(6);
+    let mut import = |slow: Option<usize>| {
+        let mut scene = Scene::new();
+        scene.pass(&[1]);
+        for at in 0..40 {
+            let clocks =
+                1e4 * (1.0 + 0.02 * noise.normal()) * if slow == Some(at) { 4.0 } else { 1.0 };
+            scene.draw().elements(3 + at as u32).counters(&[("clocks", clocks)]);
+        }
+        scene.frame.source.kind = SourceKind::SdpArchive;
+        [scene.frame]
+    };
+    let (base, same, worse) = (import(None), import(None), import(Some(7)));
+    assert_eq!(outcome(&base, &same), CheckOutcome::Passed);
+    let compared = compare(&base, &worse);
+    assert_eq!(compared.unit, Some(drawscope_analysis::CostUnit::Clocks));
+    let first = &compared.draws[0];
+    assert_eq!((first.new.unwrap().draw_index, first.cost.verdict), (7, CostVerdict::Slower));
+    assert!(
+        (first.cost.delta_low.unwrap()..first.cost.delta_high.unwrap()).contains(&3e4),
+        "{first:?}"
+    );
+    assert_eq!(outcome(&base, &worse), CheckOutcome::Failed);
+}
+
+/// Draws of five meshes with no labels, told apart only by a transform.
+fn crowd(objects: &[usize]) -> Frame {
+    let mut scene = Scene::new();
+    scene.pass(&[1]);
+    scene.frame.uniform_layouts.push(UniformLayout::default());
+    for object in objects {
+        let data = BlobId::try_from(format!("{object:032x}")).unwrap();
+        scene
+            .draw()
+            .elements(30 + *object as u32 % 5)
+            .with(|it| it.uniforms = vec![Uniforms { layout: 0, data }]);
+    }
+    scene.frame
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 64, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn kept_draws_find_their_partners(edits in prop::collection::vec((0..3u8, 0..150usize, 0..150usize), 0..20)) {
+        let base: Vec<usize> = (0..200).collect();
+        let mut new = base.clone();
+        for (number, (kind, from, to)) in edits.iter().enumerate() {
+            match kind {
+                0 => new.insert(*to, 1000 + number),
+                1 => drop(new.remove(*from)),
+                _ => { let moved = new.remove(*from); new.insert(*to, moved) }
+            }
+        }
+        let compared = compare(&[crowd(&base)], &[crowd(&new)]);
+        let counts = compared.counts;
+        prop_assert_eq!((counts.paired + counts.added, counts.paired + counts.removed), (new.len(), 200));
+        prop_assert!(counts.moved <= edits.len());
+        for draw in &compared.draws {
+            if let Some(object) = draw.new.map(|it| new[it.draw_index]).filter(|it| *it < 1000) {
+                prop_assert_eq!(draw.base.map(|it| it.draw_index), Some(object));
+            }
+        }
+    }
+}
+
+fn budget(text: &str, frame: &Frame) -> Result<Vec<(CheckOutcome, String)>, String> {
+    let categories: Vec<String> =
+        (0..6).map(|at| if at < 2 { "UI" } else { "Scene" }.into()).collect();
+    let cases = Budget::parse(text)
+        .and_then(|it| against_budget(&it, &[Budgeted { frame, categories: &categories }]));
+    Ok(cases
+        .map_err(|error| error.to_string())?
+        .into_iter()
+        .map(|it| (it.outcome, it.name))
+        .collect())
+}
+
+#[test]
+fn a_budget_fails_on_a_count_at_once_and_on_a_time_only_beyond_the_noise() {
+    use CheckOutcome::*;
+    let mut frame = record(build(), &COSTS, 1.0, &mut Noise(7));
+    let text = "[frame]\nms = 4.5\ndraws = 5\n[pass.Main]\nms = 3.8\ntriangles = 6_000\n\
+                [marker.\"Main/Prop 0\"]\nms = 0.5\n[marker.\"Prop *\"]\nclocks = 1e6\n[category.ui]\npixels = 19999";
+    let expected = [
+        (Passed, "frame: ms"),
+        (Failed, "frame: draws"),
+        (CannotTell, "pass \"Main\": ms"),
+        (Passed, "pass \"Main\": triangles"),
+        (Failed, "marker \"Main/Prop 0\": ms"),
+        (CannotTell, "marker \"Prop *\": clocks"),
+        (Failed, "category \"ui\": pixels"),
+    ];
+    assert_eq!(
+        budget(text, &frame).unwrap(),
+        expected.map(|(outcome, name)| (outcome, name.to_owned()))
+    );
+    frame.throttled = Some("it was hot".into());
+    let outcomes = budget("[frame]\nms = 1\ndraws = 1", &frame).unwrap();
+    assert_eq!([outcomes[0].0, outcomes[1].0], [CannotTell, Failed]);
+}
+
+#[test]
+fn a_mistake_in_a_budget_names_its_line() {
+    let cases = [
+        ("# nothing yet\n", "line 1: it sets no limit"),
+        ("[frame]\nms = 1\nms = 2", "line 3: duplicate key"),
+        ("[frame]\n\nms = 16,6", "line 3: "),
+        ("[frame]\ndraw = 5", "line 2: \"draw\" is no limit: use ms, clocks, draws"),
+        ("[frame]\nms = \"16\"", "line 2: ms must be a number"),
+        ("[frame]\nms = -1", "line 2: ms must be a number"),
+        ("[frame]\nms = nan", "line 2: ms must be a number"),
+        ("\n[frames]\nms = 1", "line 2: \"frames\" is no kind of budget"),
+        ("[pass]\nms = 1", "line 2: expected [pass.\"NAME\"]"),
+        ("[[pass]]\nname = \"Main\"", "line 1: expected [pass.\"NAME\"]"),
+        ("[frame]\nms = 9\n[pass.Main]", "line 3: expected [pass.\"NAME\"]"),
+        (
+            "[frame]\nms = 9\n\n[pass.Mian]\nms = 1",
+            "line 4: pass \"Mian\" matches nothing; the frame has \"Main\"",
+        ),
+        (
+            "[category.Sky]\ndraws = 1",
+            "line 1: category \"Sky\" matches nothing; the frame has \"Scene\", \"UI\"",
+        ),
+    ];
+    for (text, start) in cases {
+        let error = budget(text, &build()).unwrap_err();
+        assert!(error.starts_with(start), "{text:?} gave {error:?}");
+    }
+}
+
+#[test]
+fn an_apps_names_stay_text_in_junit_and_markdown() {
+    let noise = &mut Noise(8);
+    let mut frame = build();
+    frame.draws[0].markers[1] = "<b>\"a\"|@all\u{1b}\u{ffff}]]>".into();
+    let base = [record(frame.clone(), &COSTS, 1.0, noise)];
+    let compared = compare(&base, &[record(frame, &with_cost(0, 2000.0), 1.0, noise)]);
+    let cases = against_baseline(&compared, 2.0);
+    let report = CheckReport { name: "a&b", cases: &cases, diff: Some(&compared) };
+    let xml = report.junit();
+    let document = roxmltree::Document::parse(&xml).unwrap();
+    assert_eq!(document.root_element().attribute("failures"), Some("3"));
+    let failure = document.descendants().find(|it| it.has_tag_name("failure")).unwrap();
+    assert_eq!(
+        failure.parent().unwrap().attribute("name"),
+        Some("draw Main/<b>\"a\"|@all \u{fffd}]]>")
+    );
+    assert!(report.markdown().contains(r#"| **failed** | draw Main/\<b\>"a"\|\@all"#));
+}

@@ -1,0 +1,193 @@
+//! `cargo xtask bench regressions`
+
+use anyhow::{Context, Result};
+
+use super::super::programs::{self, FRAME, Programs, Truth};
+use super::super::report::{self, Targets};
+use super::{ask, rows, words};
+
+const CALIBRATION_STEPS: usize = 4;
+
+/// Count how often `check` fails an unchanged build, and how often it finds one slower draw
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    programs: programs::Args,
+    #[arg(long, value_enum, default_value = "blended")]
+    scene: Scene,
+    /// How much slower the draw makes the frame: 10 suits a CPU device, 3 a GPU
+    #[arg(long, value_name = "PERCENT", default_value = "10")]
+    slower: f64,
+    /// Each records three builds afresh: the baseline, the same again, and a slower one
+    #[arg(long, value_name = "N", default_value = "20")]
+    trials: usize,
+    /// Frames in each recording
+    #[arg(long, value_name = "N", default_value = "2")]
+    frames: u32,
+    /// The demo's picture size
+    #[arg(long, value_name = "WxH")]
+    size: Option<String>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Scene {
+    Blended,
+    Valley,
+}
+
+/// A way to make one draw slower.
+struct Cause {
+    name: &'static str,
+    /// The kind of difference that `diff` must name first.
+    kind: &'static str,
+    amount: f64,
+}
+
+#[derive(Default)]
+struct Tally {
+    trials: usize,
+    false_alarms: usize,
+    undecided: usize,
+    detected: usize,
+    /// What the draw was said to add, as shares of the frame.
+    shares: Vec<f64>,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Args { programs, scene, slower, trials, frames, size } = args;
+    let programs = Programs::find(programs)?;
+    let size = size.map(|size| format!("--size {size}")).unwrap_or_default();
+    let mut causes = scene.causes();
+    let mut truths = Vec::new();
+    for cause in &mut causes {
+        truths.push(calibrate(&programs, (scene, &size), cause, slower / 100.0)?);
+    }
+
+    let mut tallies: Vec<Tally> = causes.iter().map(|_| Tally::default()).collect();
+    for trial in 0..trials {
+        let at = trial % causes.len();
+        let (cause, tally, project) = (&causes[at], &mut tallies[at], programs.project()?);
+        let (usual, worse) = scene.builds(cause);
+        let mut builds = [("base", &usual), ("same", &usual), ("worse", &worse)];
+        builds.rotate_left(trial % 3);
+        for (name, build) in builds {
+            let time = programs.measure_for.as_ref().map(|it| format!("--measure-for {it}"));
+            let flags = format!("--frame {FRAME} --frames {frames} {}", time.unwrap_or_default());
+            ask(&project, &format!("record --name {name} {flags}"), &format!("{build} {size}"))?;
+        }
+        let (unchanged, _) = ask(&project, "check same --baseline base", "")?;
+        let (status, checked) = ask(&project, "check worse --baseline base", "")?;
+        let is_draw =
+            |case: &&serde_json::Value| case["outcome"] == "failed" && !case["api_id"].is_null();
+        let blamed: Vec<_> =
+            rows(&checked["cases"]).filter(is_draw).map(|it| &it["api_id"]).collect();
+        let right = rows(&checked["comparison"]["draws"])
+            .find(|it| it["name"] == truths[at].savings[0].name);
+        let is_found = right.is_some_and(|it| {
+            blamed == [&it["new"]["api_id"]] && it["differences"][0]["kind"] == cause.kind
+        });
+        let said = right.map(|it| it["cost"].to_string()).unwrap_or_default();
+        eprintln!(
+            "trial {trial}, {}: exits {unchanged} and {status}, found: {is_found}; {said}",
+            cause.name
+        );
+        tally.trials += 1;
+        tally.false_alarms += usize::from(unchanged == 1);
+        tally.undecided += usize::from(unchanged == 2);
+        tally.detected += usize::from(status == 1 && is_found);
+        tally.shares.extend(right.and_then(|it| it["cost"]["share"].as_f64()));
+    }
+    print(&causes, &truths, &tallies)
+}
+
+fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally]) -> Result<()> {
+    println!("\n### One slower draw, on {}", truths[0].device);
+    let row = |((cause, truth), tally): ((&Cause, &Truth), &Tally)| {
+        let shares = tally.shares.iter().map(|share| 100.0 * share);
+        let (least, most) =
+            (shares.clone().fold(f64::NAN, f64::min), shares.fold(f64::NAN, f64::max));
+        [
+            cause.name.to_owned(),
+            truth.savings[0].name.clone(),
+            format!("{:.1}%", 100.0 * added_share(truth)),
+            format!("{least:.1} to {most:.1}%"),
+            format!("{} of {}", tally.detected, tally.trials),
+        ]
+    };
+    let headings = ["Cause", "Draw", "Truly adds", "`check` said", "Failed, naming draw and cause"];
+    report::table(headings, causes.iter().zip(truths).zip(tallies).map(row));
+    let total = |of: fn(&Tally) -> usize| tallies.iter().map(of).sum::<usize>();
+    let (trials, detected) = (total(|it| it.trials), total(|it| it.detected));
+    let (alarms, undecided) = (total(|it| it.false_alarms), total(|it| it.undecided));
+    let mut targets = Targets::default();
+    let unchanged = format!(
+        "{alarms} false alarms and {undecided} \"cannot tell\" in {trials} unchanged builds"
+    );
+    targets.check(
+        &format!("At most 1 in 20 does not pass ({unchanged})"),
+        20 * (alarms + undecided) <= trials,
+    );
+    targets.check(
+        &format!("At least 19 in 20 are found ({detected} of {trials})"),
+        20 * detected >= 19 * trials,
+    );
+    targets.finish()
+}
+
+/// Sets the amount at which the demo's own timing shows the frame to be `wanted` slower.
+fn calibrate(
+    programs: &Programs,
+    (scene, size): (Scene, &str),
+    cause: &mut Cause,
+    wanted: f64,
+) -> Result<Truth> {
+    let mut tried: Vec<(f64, Truth)> = Vec::new();
+    for _ in 0..CALIBRATION_STEPS {
+        let flags = format!("{} {size} --time-fixes", scene.builds(cause).1);
+        let truth: Truth = programs.ask_demo(&words(&flags))?;
+        let factor = (wanted / added_share(&truth).max(1e-3)).clamp(0.1, 10.0);
+        tried.push((cause.amount, truth));
+        cause.amount *= factor;
+    }
+    let miss = |it: &(f64, Truth)| (added_share(&it.1) - wanted).abs();
+    let best = tried.into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
+    let (amount, truth) = best.context("nothing was tried")?;
+    cause.amount = amount;
+    Ok(truth)
+}
+
+/// The demo times the slower frame, and what undoing the change saves.
+fn added_share(truth: &Truth) -> f64 {
+    let added = truth.savings[0].saving.ns;
+    added / (truth.frame.ns - added)
+}
+
+impl Scene {
+    fn causes(self) -> [Cause; 4] {
+        let (causes, amount) = match self {
+            Self::Blended => (["shader", "geometry", "coverage", "uniforms"], 40.0),
+            Self::Valley => (["shader", "texture", "geometry", "overdraw"], 0.3),
+        };
+        // More layers of mist are more instances.
+        let kind = |name| if name == "overdraw" { "geometry" } else { name };
+        causes.map(|name| Cause { name, kind: kind(name), amount })
+    }
+
+    /// The demo's arguments without the regression, and with it.
+    fn builds(self, cause: &Cause) -> (String, String) {
+        let Cause { name, amount, .. } = *cause;
+        match self {
+            Self::Blended => {
+                let amount = amount.round().max(1.0);
+                let usual = "--scene blended".to_owned();
+                (usual.clone(), format!("{usual} --regress {name} --regress-by {amount}"))
+            }
+            Self::Valley => {
+                let load = format!("--load-of {name}={:.3}", amount.clamp(0.05, 16.0));
+                let others: Vec<_> =
+                    self.causes().map(|it| it.name).into_iter().filter(|it| *it != name).collect();
+                (format!("{load} --problems {}", others.join(",")), load)
+            }
+        }
+    }
+}
