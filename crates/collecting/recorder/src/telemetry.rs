@@ -74,9 +74,8 @@ impl Sampling {
         };
         let (began, ended) = (clock::ns_at(began), clock::ns_at(ended));
         // A short frame may fall between two samples.
-        let margin = interval_beside_app(host).as_nanos() as i64;
-        let (metrics, samples) =
-            (history.metrics(), history.samples(began - LEAD_NS..=ended + margin));
+        let until = next_sample(history, began).map_or(ended, |first| first.max(ended));
+        let (metrics, samples) = (history.metrics(), history.samples(began - LEAD_NS..=until));
         let summaries = metrics.iter().enumerate().filter(|(_, metric)| !metric.is_detail);
         let all = summaries.map(|(at, metric)| series(metric, at, &samples));
         frame.series.extend(all.filter(|series| !series.samples.is_empty()));
@@ -84,9 +83,8 @@ impl Sampling {
 
         let device = &frame.source.device;
         let is_relevant = |metric: &Metric| can_slow(metric, device);
-        let samples = history.samples(i64::MIN..=ended + margin);
-        let verdict =
-            throttling::judge(metrics, &samples, began - margin..=ended + margin, is_relevant);
+        let samples = history.samples(i64::MIN..=until);
+        let verdict = throttling::judge(metrics, &samples, began..=until, is_relevant);
         frame.throttled = (!verdict.reasons.is_empty()).then(|| verdict.reasons.join("; "));
         frame.notes.extend(verdict.steady_limits);
         let is_watched = metrics.iter().any(|metric| metric.signal.is_some());
@@ -103,6 +101,17 @@ impl Drop for Sampling {
     fn drop(&mut self) {
         LazyLock::force(&self.0);
     }
+}
+
+/// The time of the first sample after `ns`, which may be yet to come.
+fn next_sample(history: &History, ns: i64) -> Option<i64> {
+    (0..500).find_map(|_| {
+        let first = history.samples(ns..=i64::MAX).first().map(|sample| sample.time_ns);
+        first.or_else(|| {
+            thread::sleep(Duration::from_millis(10));
+            None
+        })
+    })
 }
 
 fn series(metric: &Metric, at: usize, samples: &[Sample]) -> Series {

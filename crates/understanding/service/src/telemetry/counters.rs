@@ -10,6 +10,8 @@ use drawscope_recorder::telemetry::{interval_beside_app, open_beside_app};
 use drawscope_target::android::Device;
 use drawscope_telemetry::{Host, Metric, Rates, Sample, Sampler};
 
+use crate::{Progress, Update};
+
 pub struct CounterFile {
     file: TraceFile,
     sequence: Sequence,
@@ -18,11 +20,13 @@ pub struct CounterFile {
     offset_ns: i64,
 }
 
-/// Adds to a trace while an app writes it.
-pub struct CountersBesideApp {
-    sampler: Sampler,
-    writer: JoinHandle<io::Result<()>>,
+/// Adds to a trace while an app writes it, until it is dropped.
+pub(crate) struct CountersBesideApp<'a> {
+    running: Option<Running>,
+    progress: Progress<'a>,
 }
+
+type Running = (Sampler, JoinHandle<io::Result<()>>);
 
 impl CounterFile {
     pub(super) fn new(file: TraceFile, host: &Host, metrics: &[Metric]) -> io::Result<Self> {
@@ -50,24 +54,39 @@ impl CounterFile {
     }
 }
 
-impl CountersBesideApp {
-    /// `None` if the user has switched telemetry off.
-    pub fn start(trace: &Path, device: Option<&Device>) -> Result<Option<Self>, String> {
-        let Some((telemetry, host)) = open_beside_app(device)? else { return Ok(None) };
-        let choice = telemetry.choose(|_| true).map_err(|error| error.to_string())?;
-        let file =
-            TraceFile::join(trace).and_then(|it| CounterFile::new(it, &host, &choice.metrics));
-        let mut file = file.map_err(|cause| cause.to_string())?;
-        let streaming = Duration::from_secs(1);
-        let rates = Rates { streaming, ..Rates::every(interval_beside_app(&host)) };
-        let (sampler, batches) = telemetry.start(&choice, rates).map_err(|it| it.to_string())?;
-        let write = move || batches.iter().try_for_each(|batch| file.append(&batch.samples));
-        Ok(Some(Self { sampler, writer: thread::spawn(write) }))
+impl<'a> CountersBesideApp<'a> {
+    /// The trace is worth having without them, so a failure is only a note.
+    pub fn start(trace: &Path, device: Option<&Device>, progress: Progress<'a>) -> Self {
+        let running = start(trace, device).unwrap_or_else(|reason| {
+            progress(Update::Note(&format!("note: the trace has no telemetry: {reason}")));
+            None
+        });
+        Self { running, progress }
     }
+}
 
-    pub fn finish(self) -> Result<(), String> {
-        self.sampler.stop();
-        let written = self.writer.join().map_err(|_| "its writer panicked")?;
-        written.map_err(|cause| cause.to_string())
+impl Drop for CountersBesideApp<'_> {
+    fn drop(&mut self) {
+        let Some((sampler, writer)) = self.running.take() else { return };
+        sampler.stop();
+        if let Ok(Err(cause)) = writer.join() {
+            (self.progress)(Update::Note(&format!("note: the telemetry is cut short: {cause}")));
+        }
     }
+}
+
+/// `None` if the user has switched telemetry off.
+fn start(trace: &Path, device: Option<&Device>) -> Result<Option<Running>, String> {
+    let Some((telemetry, host)) = open_beside_app(device)? else { return Ok(None) };
+    let choice = telemetry.choose(|_| true).map_err(|error| error.to_string())?;
+    let file = TraceFile::join(trace).and_then(|it| CounterFile::new(it, &host, &choice.metrics));
+    let mut file = file.map_err(|cause| cause.to_string())?;
+    let rates =
+        Rates { streaming: Duration::from_secs(1), ..Rates::every(interval_beside_app(&host)) };
+    let (sampler, batches) = telemetry.start(&choice, rates).map_err(|it| it.to_string())?;
+    let write = move || {
+        batches.iter().try_for_each(|batch| file.append(&batch.samples))?;
+        host.lost().map_or(Ok(()), |reason| Err(io::Error::other(reason)))
+    };
+    Ok(Some((sampler, thread::spawn(write))))
 }

@@ -4,7 +4,8 @@ mod counters;
 mod live;
 mod stored;
 
-pub use counters::{CounterFile, CountersBesideApp};
+pub use counters::CounterFile;
+pub(crate) use counters::CountersBesideApp;
 
 use drawscope_target::android::Device;
 use drawscope_telemetry::{BACKENDS, Capability, Host, Missing};

@@ -3,7 +3,6 @@
 use drawscope_capture::{Frame, Series};
 use serde::Serialize;
 
-use super::rounded;
 use crate::{Result, Service, SnapshotId};
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +64,7 @@ impl Service {
         };
         Ok(SnapshotTelemetry {
             throttled: frame.throttled.clone(),
-            measured_s: frame.measured_during.map(|_| rounded(seconds(from, to))),
+            measured_s: frame.measured_during.map(|_| seconds(from, to)),
             series: frame.series.iter().enumerate().map(summary).collect(),
         })
     }

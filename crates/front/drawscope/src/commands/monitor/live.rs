@@ -77,11 +77,19 @@ impl LiveView {
         footer.push(style(remarks.join(" · ")).dim().to_string());
 
         let table = |chart_width| {
-            let mut table = Table::new(["", ">now", "", ">min", ">mean", ">max", ""]);
-            self.shown[..rows].iter().for_each(|at| table.row(self.row(*at, last, chart_width)));
+            // A number must never be cut short, so a narrow terminal goes without the spread.
+            let is_kept = |column: usize| width >= 76 || !(3..6).contains(&column);
+            let kept = |row: [String; 7]| {
+                (0..).zip(row).filter_map(move |(at, it)| is_kept(at).then_some(it))
+            };
+            let headings = ["", ">now", "", ">min", ">mean", ">max", ""].map(str::to_owned);
+            let mut table = Table::new(kept(headings));
+            self.shown[..rows]
+                .iter()
+                .for_each(|at| table.row(kept(self.row(*at, last, chart_width))));
             table.render(0)
         };
-        let taken = table(0).lines().next().map_or(0, console::measure_text_width);
+        let taken = table(0).lines().map(console::measure_text_width).max().unwrap_or(0);
         let mut lines: Vec<_> =
             table(width.saturating_sub(taken + 3)).lines().map(str::to_owned).collect();
         lines.extend(footer);
@@ -106,6 +114,7 @@ impl LiveView {
         let latest = &self.samples[self.samples.len().saturating_sub(chart_width)..];
         let values: Vec<_> = latest.iter().map(|it| it.values[at].as_ref()?.number()).collect();
         let chart = match (self.reasons.get(&metric.key), spread) {
+            _ if chart_width == 0 => String::new(),
             (Some(reason), _) if values.iter().all(Option::is_none) => {
                 style(clean(reason)).dim().to_string()
             }
@@ -115,7 +124,7 @@ impl LiveView {
             _ => String::new(),
         };
         [
-            clean(&metric.name),
+            truncate_str(&clean(&metric.name), 30, "…").into_owned(),
             now,
             metric.unit.to_owned(),
             number(spread.map(|it| it.low)),
@@ -164,8 +173,9 @@ fn scale(unit: &str, spread: Spread) -> (f64, f64) {
 }
 
 fn sparkline(values: &[Option<f64>], (low, high): (f64, f64)) -> String {
-    const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-    let bar = |value: f64| BARS[(((value - low) / (high - low) * 7.0).round() as usize).min(7)];
+    // A full block would run into the row above.
+    const BARS: [char; 7] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇'];
+    let bar = |value: f64| BARS[(((value - low) / (high - low) * 6.0).round() as usize).min(6)];
     values.iter().map(|value| value.map_or(' ', bar)).collect()
 }
 
@@ -174,7 +184,7 @@ mod tests {
     #[test]
     fn a_missing_value_is_a_gap_and_not_the_lowest_bar() {
         let values = [Some(0.0), None, Some(57.0), Some(100.0), Some(140.0)];
-        assert_eq!(super::sparkline(&values, (0.0, 100.0)), "▁ ▅██");
+        assert_eq!(super::sparkline(&values, (0.0, 100.0)), "▁ ▄▇▇");
         assert_eq!(super::sparkline(&[Some(0.0)], (0.0, 0.0)), "▁");
     }
 }
