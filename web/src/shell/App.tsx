@@ -14,6 +14,8 @@ import { Overview } from "../views/overview/Overview";
 import { Questions } from "../views/questions/Questions";
 import { Results } from "../views/results/Results";
 import { Settings } from "../views/settings/Settings";
+import { Monitor } from "../views/telemetry/Monitor";
+import { Telemetry } from "../views/telemetry/Telemetry";
 import { JobPanel } from "./JobPanel";
 import { TopBar } from "./TopBar";
 
@@ -21,6 +23,7 @@ const CAPTURE_VIEWS = new Map<string | undefined, ComponentType<{ snapshot: Snap
   [undefined, Overview],
   ["explorer", Explorer],
   ["questions", Questions],
+  ["telemetry", Telemetry],
   ["results", Results],
 ]);
 
@@ -42,6 +45,7 @@ export function App() {
           <Boundary key={path}>
             <Switch>
               <Route path="/" component={Home} />
+              <Route path="/monitor" component={Monitor} />
               <Route path="/logs" component={Logs} />
               <Route path="/settings" component={Settings} />
               <Route path="/captures/:id/:view?">{({ id, view }) => <Capture id={id} view={view} />}</Route>

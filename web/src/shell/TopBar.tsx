@@ -1,4 +1,4 @@
-import { Activity, LoaderCircle, type LucideIcon, ScrollText, Settings } from "lucide-react";
+import { Activity, Gauge, LoaderCircle, type LucideIcon, ScrollText, Settings } from "lucide-react";
 import { useEffect } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import { isActive, useJobs } from "../api/jobs";
@@ -8,7 +8,13 @@ import { joined } from "../lib/format";
 import { overviewUrl, setParams, useParam } from "../lib/url";
 import { Button } from "../ui/controls";
 
-const CAPTURE_VIEWS = { Overview: "", Explorer: "/explorer", Questions: "/questions", Results: "/results" };
+const CAPTURE_VIEWS = {
+  Overview: "",
+  Explorer: "/explorer",
+  Questions: "/questions",
+  Telemetry: "/telemetry",
+  Results: "/results",
+};
 
 export function TopBar({ isOnline }: { isOnline: boolean }) {
   const [path] = useLocation();
@@ -75,6 +81,7 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
         Jobs
         {running[0] && <span className="number">{running[0].progress}%</span>}
       </Button>
+      {pageLink("/monitor", Gauge, "Monitor")}
       {pageLink("/logs", ScrollText, "Logs")}
       {pageLink("/settings", Settings, "Settings")}
     </header>

@@ -25,10 +25,13 @@ function environment() {
 }
 
 /** The real binary, serving an empty project on a free port. */
-export async function startServer() {
+export async function startServer(variables = {}) {
   const scratch = mkdtempSync(join(tmpdir(), "drawscope-ui-"));
   const projectDir = join(scratch, "project");
-  const options = { cwd: scratch, env: { ...environment(), XDG_CONFIG_HOME: join(scratch, "config") } };
+  const options = {
+    cwd: scratch,
+    env: { ...environment(), ...variables, XDG_CONFIG_HOME: join(scratch, "config") },
+  };
   const common = ["--project-dir", projectDir];
   const child = spawn(program, [...common, "serve", "--port", "0", "--token", TOKEN], {
     ...options,

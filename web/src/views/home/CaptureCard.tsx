@@ -31,6 +31,11 @@ export function CaptureCard({ snapshot }: { snapshot: Snapshot }) {
         </div>
         <footer className="row faint">
           <span className="grow clip">{when && date(when)}</span>
+          {snapshot.throttled && (
+            <span className="badge warning" title={snapshot.throttled}>
+              Throttled
+            </span>
+          )}
           <span className="badge" title={snapshot.top_finding ?? undefined}>
             {plural(snapshot.finding_count, "finding")}
           </span>

@@ -1,7 +1,11 @@
+import { Link } from "wouter";
 import type { Snapshot } from "../../api/snapshots";
 import { words } from "../../lib/format";
+import { overviewUrl } from "../../lib/url";
 import { Notice } from "../../ui/states";
+import { Throttled } from "../telemetry/Throttled";
 import { Breakdown } from "./Breakdown";
+import { CostliestDraws } from "./CostliestDraws";
 import { Findings } from "./Findings";
 import { FrameSummary } from "./FrameSummary";
 import { FrameTimeline } from "./FrameTimeline";
@@ -11,6 +15,11 @@ export function Overview({ snapshot }: { snapshot: Snapshot }) {
     <div className="scroll">
       <div className="page stack">
         <FrameSummary snapshot={snapshot} />
+        <Throttled snapshot={snapshot}>
+          <Link className="link" href={`${overviewUrl(snapshot.id)}/telemetry`}>
+            See the telemetry
+          </Link>
+        </Throttled>
         {snapshot.partial && (
           <Notice tone="warning">This is only part of the frame: {snapshot.partial}</Notice>
         )}
@@ -23,6 +32,7 @@ export function Overview({ snapshot }: { snapshot: Snapshot }) {
         <div className="overview-columns">
           <Findings snapshot={snapshot} />
           <div className="stack">
+            <CostliestDraws snapshot={snapshot} />
             <Breakdown snapshot={snapshot} by="category" />
             <Breakdown snapshot={snapshot} by="pass" />
             <Breakdown snapshot={snapshot} by="shader" />

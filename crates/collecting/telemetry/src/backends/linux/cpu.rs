@@ -32,7 +32,7 @@ pub fn open(host: &Host) -> Opened {
     // `cpuinfo_cur_freq` asks the hardware, but only root may read it.
     let clock = |core: &u32| megahertz(core, "cpufreq/scaling_cur_freq");
     let mean = Metric::new("cpu.frequency", "CPU frequency", "MHz")
-        .described("The mean over the cores that are online");
+        .described("The mean over the cores that report one");
     let mut gauges = vec![Gauge::new(mean, Formula::Mean, cores.iter().map(clock))];
     let has_clocks = online
         .first()
