@@ -61,16 +61,19 @@ impl Local {
 
 /// The kernel writes such a file anew for each read at offset 0, so one read must get all of it.
 fn from_start(file: &File) -> io::Result<String> {
-    let mut bytes = vec![0; 4096];
+    let mut small = [0; 1024];
+    let mut large;
+    let mut bytes = &mut small[..];
     while bytes.len() <= MOST_BYTES {
         #[cfg(unix)]
-        let length = file.read_at(&mut bytes, 0)?;
+        let length = file.read_at(bytes, 0)?;
         #[cfg(windows)]
-        let length = std::os::windows::fs::FileExt::seek_read(file, &mut bytes, 0)?;
+        let length = std::os::windows::fs::FileExt::seek_read(file, bytes, 0)?;
         if length < bytes.len() {
-            return Ok(String::from_utf8_lossy(&bytes[..length]).into_owned());
+            return Ok(String::from_utf8_lossy(bytes[..length].trim_ascii()).into_owned());
         }
-        bytes.resize(bytes.len() * 32, 0);
+        large = vec![0; length * 64];
+        bytes = &mut large;
     }
     Err(ErrorKind::FileTooLarge.into())
 }

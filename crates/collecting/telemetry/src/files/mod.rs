@@ -13,7 +13,7 @@ use self::local::Local;
 use self::shell::Shell;
 use crate::clock;
 
-/// A file's text, or a sentence that names the file and says why there is none.
+/// A file's text without the space around it, or a sentence that names the file and says why there is none.
 pub(crate) type Text = Result<String, String>;
 
 #[derive(Clone)]
@@ -109,9 +109,9 @@ impl Host {
             Place::Local(local) => paths.iter().map(|it| local.read(it, is_repeated)).collect(),
             Place::Shell(shell) => shell.read(&paths, is_repeated),
         };
-        let check = |(text, path): (Text, &str)| match text?.trim() {
-            "" => Err(format!("{path} is empty")),
-            text => Ok(text.to_owned()),
+        let check = |(text, path): (Text, &str)| match text {
+            Ok(text) if text.is_empty() => Err(format!("{path} is empty")),
+            text => text,
         };
         texts.into_iter().zip(paths).map(check).collect()
     }

@@ -135,7 +135,10 @@ fn command(function: &str, paths: &[&str]) -> Result<String, String> {
 
 fn text(lines: &[String], path: &str) -> Text {
     match lines[0].as_str() {
-        "+" => Ok(lines[1..].iter().map(|line| &line[1..]).collect::<Vec<_>>().join("\n")),
+        "+" => {
+            let lines: Vec<_> = lines[1..].iter().map(|line| &line[1..]).collect();
+            Ok(lines.join("\n").trim_ascii().to_owned())
+        }
         "?" => Err(format!("there is no {path}, or the device hides it from its shell")),
         _ => Err(format!("the device's shell may not read {path}")),
     }

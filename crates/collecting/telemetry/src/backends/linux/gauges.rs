@@ -10,6 +10,8 @@ use crate::{Backend, Catalog, Host, Metric, Reading, Value};
 #[derive(Clone)]
 pub struct Input {
     path: String,
+    /// The position of its text among those that are read together.
+    place: usize,
     parse: fn(&str) -> Option<f64>,
     /// How many of the file's units make one of the metric's.
     per_unit: f64,
@@ -41,13 +43,15 @@ pub struct Gauges {
     host: Host,
     catalog: Catalog,
     gauges: Vec<Gauge>,
+    /// What was wanted last, and the files for it.
+    polled: (Vec<bool>, Vec<String>),
 }
 
-type Texts<'a> = HashMap<&'a str, Text>;
+type Texts = [Text];
 
 impl Input {
     pub fn new(path: String, per_unit: f64, plausible: RangeInclusive<f64>) -> Self {
-        Self { path, parse: whole_number, per_unit, plausible }
+        Self { path, place: 0, parse: whole_number, per_unit, plausible }
     }
 
     pub fn parsed_by(self, parse: fn(&str) -> Option<f64>) -> Self {
@@ -55,7 +59,7 @@ impl Input {
     }
 
     fn number(&self, texts: &Texts) -> Result<f64, String> {
-        let text = texts[self.path.as_str()].as_ref()?;
+        let text = texts[self.place].as_ref()?;
         let number = (self.parse)(text).map(|number| number / self.per_unit);
         number.filter(|number| self.plausible.contains(number)).ok_or_else(|| {
             let start: String = text.chars().take(40).collect();
@@ -100,9 +104,8 @@ impl Gauge {
 
 impl Gauges {
     /// `catalog` holds what is already known to be missing.
-    pub fn open(host: &Host, candidates: Vec<Gauge>, mut catalog: Catalog) -> Self {
-        let paths: Vec<String> = paths(candidates.iter()).into_iter().map(str::to_owned).collect();
-        let texts: Texts = paths.iter().map(String::as_str).zip(host.read_all(&paths)).collect();
+    pub fn open(host: &Host, mut candidates: Vec<Gauge>, mut catalog: Catalog) -> Self {
+        let texts = host.read_all(&place_files(candidates.iter_mut()));
         let mut gauges = Vec::new();
         for mut gauge in candidates {
             if let Some(reason) = gauge.numbers(&texts).err().filter(|_| !gauge.may_appear) {
@@ -116,7 +119,7 @@ impl Gauges {
             catalog.metrics.push(gauge.metric.clone());
             gauges.push(gauge);
         }
-        Self { host: host.clone(), catalog, gauges }
+        Self { host: host.clone(), catalog, gauges, polled: Default::default() }
     }
 }
 
@@ -126,17 +129,24 @@ impl Backend for Gauges {
     }
 
     fn read(&mut self, wanted: &[bool]) -> Vec<(usize, Reading)> {
-        let chosen = || self.gauges.iter().enumerate().filter(|(at, _)| wanted[*at]);
-        let paths = paths(chosen().map(|(_, gauge)| gauge));
-        let texts: Texts = paths.iter().copied().zip(self.host.poll(&paths)).collect();
-        chosen().map(|(at, gauge)| (at, gauge.value(&texts))).collect()
+        if self.polled.0 != wanted {
+            let chosen = self.gauges.iter_mut().zip(wanted).filter(|(_, is_wanted)| **is_wanted);
+            self.polled = (wanted.to_vec(), place_files(chosen.map(|(gauge, _)| gauge)));
+        }
+        let texts = self.host.poll(&self.polled.1);
+        let chosen = self.gauges.iter().enumerate().filter(|(at, _)| wanted[*at]);
+        chosen.map(|(at, gauge)| (at, gauge.value(&texts))).collect()
     }
 }
 
-/// Each once, however many metrics share it.
-fn paths<'a>(gauges: impl Iterator<Item = &'a Gauge>) -> Vec<&'a str> {
-    let mut paths: Vec<_> = gauges.flat_map(|it| &it.inputs).map(|it| it.path.as_str()).collect();
-    paths.sort_unstable();
-    paths.dedup();
+/// Lists each file once, however many metrics share it, and tells each input its place.
+fn place_files<'a>(gauges: impl Iterator<Item = &'a mut Gauge>) -> Vec<String> {
+    let (mut paths, mut places) = (Vec::new(), HashMap::new());
+    for input in gauges.flat_map(|gauge| &mut gauge.inputs) {
+        input.place = *places.entry(input.path.clone()).or_insert_with(|| {
+            paths.push(input.path.clone());
+            paths.len() - 1
+        });
+    }
     paths
 }

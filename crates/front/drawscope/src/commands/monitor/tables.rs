@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use drawscope_service::telemetry::{Batch, Metric, Sample, Value, rounded};
-use serde_json::{Map, json};
+use serde::Serializer;
+use serde_json::json;
 
 use super::Sink;
 
@@ -60,16 +61,15 @@ impl Sink for JsonLines {
             Some(Value::Text(text)) => json!(text),
             None => json!(null),
         };
-        let mut lines = String::new();
+        let mut lines = Vec::new();
         for sample in &batch.samples {
-            let values: Map<_, _> =
-                self.keys.iter().cloned().zip(sample.values.iter().map(value)).collect();
-            let time_s = seconds(sample, started_ns);
-            lines += &json!({ "time_s": time_s, "time_ns": sample.time_ns, "values": values })
-                .to_string();
-            lines.push('\n');
+            let (time_s, time_ns) = (json!(seconds(sample, started_ns)), sample.time_ns);
+            write!(lines, r#"{{"time_s":{time_s},"time_ns":{time_ns},"values":"#)?;
+            let values = self.keys.iter().zip(sample.values.iter().map(value));
+            serde_json::Serializer::new(&mut lines).collect_map(values)?;
+            lines.extend(b"}\n");
         }
-        self.out.write_all(lines.as_bytes())
+        self.out.write_all(&lines)
     }
 }
 
