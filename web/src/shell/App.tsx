@@ -7,6 +7,7 @@ import { useTheme } from "../lib/preferences";
 import { useParam } from "../lib/url";
 import { useKey } from "../lib/useKey";
 import { Boundary, Empty, Loaded } from "../ui/states";
+import { Compare } from "../views/compare/Compare";
 import { Explorer } from "../views/explorer/Explorer";
 import { Home } from "../views/home/Home";
 import { Logs } from "../views/Logs";
@@ -46,6 +47,7 @@ export function App() {
             <Switch>
               <Route path="/" component={Home} />
               <Route path="/monitor" component={Monitor} />
+              <Route path="/compare" component={Compare} />
               <Route path="/logs" component={Logs} />
               <Route path="/settings" component={Settings} />
               <Route path="/captures/:id/:view?">{({ id, view }) => <Capture id={id} view={view} />}</Route>

@@ -1,11 +1,19 @@
-import { Activity, Gauge, LoaderCircle, type LucideIcon, ScrollText, Settings } from "lucide-react";
+import {
+  Activity,
+  Gauge,
+  GitCompareArrows,
+  LoaderCircle,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+} from "lucide-react";
 import { useEffect } from "react";
 import { Link, useLocation, useRoute } from "wouter";
 import { isActive, useJobs } from "../api/jobs";
 import { useDevice } from "../api/live";
 import { useSnapshots } from "../api/snapshots";
 import { joined } from "../lib/format";
-import { overviewUrl, setParams, useParam } from "../lib/url";
+import { overviewUrl, setParams, useParam, withParams } from "../lib/url";
 import { Button } from "../ui/controls";
 
 const CAPTURE_VIEWS = {
@@ -30,7 +38,7 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
   }, [snapshot?.name]);
 
   const pageLink = (href: string, Icon: LucideIcon, name: string) => (
-    <Link className="button quiet" href={href} aria-current={current(href)}>
+    <Link className="button quiet page-link" href={href} title={name} aria-current={current(href)}>
       <Icon />
       {name}
     </Link>
@@ -82,6 +90,7 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
         {running[0] && <span className="number">{running[0].progress}%</span>}
       </Button>
       {pageLink("/monitor", Gauge, "Monitor")}
+      {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
       {pageLink("/logs", ScrollText, "Logs")}
       {pageLink("/settings", Settings, "Settings")}
     </header>

@@ -28,7 +28,7 @@ const colors = HighlightStyle.define([
 
 const theme = EditorView.theme({
   "&": { height: "100%", fontSize: "12px" },
-  "&.cm-focused": { outline: "1px solid var(--accent)", outlineOffset: "-1px" },
+  "&.cm-focused": { outline: "none" },
   ".cm-scroller": {
     fontFamily: "var(--mono)",
     fontVariantLigatures: "none",

@@ -12,10 +12,12 @@ type Server = Schemas["ServerSettings"];
 type Setting = Schemas["Setting"];
 
 const LOG_LEVELS = ["debug", "info", "warning", "error"];
-const isForModels = ({ name }: Setting) => /^(llm|vlm|chat)_/.test(name);
+const SWITCH = ["true", "false"];
+const isForModels = ({ name }: Setting) => /^(llm_|vlm_|chat_|gles_decompile)/.test(name);
 
 export function ServerSettings({ server }: { server: Server }) {
   const { version, project_dir, has_token, program, settings, file, awaiting_restart: waiting } = server;
+  const forModels = settings.filter(isForModels);
   const others = settings.filter((it) => !isForModels(it));
   return (
     <>
@@ -27,10 +29,18 @@ export function ServerSettings({ server }: { server: Server }) {
       {waiting.length > 0 && (
         <Notice tone="warning">Start the server again for {waiting.join(" and ")} to count.</Notice>
       )}
-      <Form title="Language models" settings={settings.filter(isForModels)} server={server} />
+      <Form
+        title="Language models"
+        settings={forModels}
+        more={forModels.filter((it) => !/_(endpoint|key|model)$/.test(it.name))}
+        moreTitle="Limits, caching and textures"
+        server={server}
+      />
       <Form
         title="Server"
-        settings={[...others.filter((it) => !it.locked), ...others.filter((it) => it.locked)]}
+        settings={others}
+        more={others.filter((it) => it.locked)}
+        moreTitle="Given when it starts"
         server={server}
       />
       <Panel
@@ -67,11 +77,33 @@ export function ServerSettings({ server }: { server: Server }) {
   );
 }
 
+interface FormProps {
+  title: string;
+  settings: Setting[];
+  /** Those of `settings` that are folded away. */
+  more: Setting[];
+  moreTitle: string;
+  server: Server;
+}
+
 /** Sends only what was changed, since a key, or one inside an address, is never sent here. */
-function Form({ title, settings, server }: { title: string; settings: Setting[]; server: Server }) {
+function Form({ title, settings, more, moreTitle, server }: FormProps) {
   const [changes, setChanges] = useState<Record<string, string>>({});
   const save = useMutation({ mutationFn: () => saveSettings(changes), onSuccess: () => setChanges({}) });
   const isChanged = Object.keys(changes).length > 0;
+  const row = (setting: Setting) => (
+    <div key={setting.name} className="setting">
+      <div>
+        <code>{setting.name}</code>
+        <p className="faint">{setting.description}</p>
+      </div>
+      <Value
+        setting={setting}
+        typed={changes[setting.name]}
+        onChange={(value) => setChanges({ ...changes, [setting.name]: value })}
+      />
+    </div>
+  );
   return (
     <form
       onSubmit={(event) => {
@@ -81,19 +113,13 @@ function Form({ title, settings, server }: { title: string; settings: Setting[];
     >
       <Panel title={title}>
         <fieldset disabled={!server.has_token}>
-          {settings.map((setting) => (
-            <div key={setting.name} className="setting">
-              <div>
-                <code>{setting.name}</code>
-                <p className="faint">{setting.description}</p>
-              </div>
-              <Value
-                setting={setting}
-                typed={changes[setting.name]}
-                onChange={(value) => setChanges({ ...changes, [setting.name]: value })}
-              />
-            </div>
-          ))}
+          {settings.filter((it) => !more.includes(it)).map(row)}
+          {more.length > 0 && (
+            <details>
+              <summary>{moreTitle}</summary>
+              {more.map(row)}
+            </details>
+          )}
         </fieldset>
         {(isChanged || save.isSuccess) && (
           <footer className="stack">
@@ -135,15 +161,10 @@ function Value({
         </span>
       </div>
     );
-  if (name === "log_level")
-    return (
-      <Select
-        label={name}
-        choices={LOG_LEVELS}
-        value={typed ?? value?.toLowerCase() ?? ""}
-        onChange={onChange}
-      />
-    );
+  const known = value?.toLowerCase() ?? "";
+  const choices = name === "log_level" ? LOG_LEVELS : SWITCH;
+  if (choices.includes(known))
+    return <Select label={name} choices={choices} value={typed ?? known} onChange={onChange} />;
   const isKept = isSecret && isSet && typed == null;
   return (
     <div className="row" title={isSet ? `From ${source}` : undefined}>
