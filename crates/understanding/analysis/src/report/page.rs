@@ -22,6 +22,7 @@ pub struct Page<'a> {
     screenshot: Option<Embedded>,
     failures: &'a [StageFailure],
     partial: Option<&'a str>,
+    throttled: Option<&'a str>,
     is_software: bool,
     /// "3 / 40", if any experiments could not run.
     experiments_missed: Option<String>,
@@ -81,6 +82,7 @@ impl<'a> Page<'a> {
             screenshot: pictures.screenshot.as_ref().map(Embedded::from),
             failures: &analysis.failures,
             partial: frame.partial.as_deref(),
+            throttled: frame.throttled.as_deref(),
             is_software: frame.source.device.is_software,
             experiments_missed: experiments_missed(frame),
             nothing_found: if !analysis.failures.is_empty() {
