@@ -8,6 +8,9 @@ mod import;
 mod programs;
 mod report;
 mod server;
+#[cfg(target_os = "linux")]
+mod telemetry;
+mod trace;
 mod ui;
 
 use anyhow::Result;
@@ -28,8 +31,11 @@ enum Benchmark {
     Spikes(compare::spikes::Args),
     #[cfg(unix)]
     Import(import::Args),
+    Trace(trace::Args),
     Ui(ui::Args),
     Server(server::Args),
+    #[cfg(target_os = "linux")]
+    Telemetry(telemetry::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -41,8 +47,11 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Spikes(args) => compare::spikes::run(args),
         #[cfg(unix)]
         Benchmark::Import(args) => import::run(args),
+        Benchmark::Trace(args) => trace::run(args),
         Benchmark::Ui(args) => ui::run(args),
         Benchmark::Server(args) => server::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::Telemetry(args) => telemetry::run(args),
     }
 }
 

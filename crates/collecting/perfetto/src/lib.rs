@@ -4,7 +4,7 @@
 //!   appends them. Any number of sequences, in any number of processes, may share one file.
 //!   `Traced` sends them to a system-wide trace instead.
 //! - [`read`] streams the events of a file back, whoever wrote it.
-//! - [`find_dispatch`] and [`Shaders`] know the event names that vulkan-shader-profiler set.
+//! - [`Work`], [`Shaders`] and [`find_dispatch`] know the event names that vulkan-shader-profiler set.
 //!
 //! Every time is in nanoseconds of the clock that [`now_ns`] reads.
 
@@ -19,6 +19,8 @@ mod shaders;
 #[cfg(unix)]
 mod traced;
 mod wire;
+#[cfg(feature = "read")]
+mod work;
 mod write;
 
 pub use clock::{Clock, now_ns, thread_id};
@@ -30,4 +32,5 @@ pub use {
     dispatch::{Dispatch, find_dispatch},
     read::{Contents, Event, Kind, ReadError, TrackInfo, Value, is_trace, read},
     shaders::{Shader, Shaders},
+    work::Work,
 };

@@ -4,6 +4,7 @@
 //!   first queue. So a case must submit a signal before the wait for it.
 //! - With `DRAWSCOPE_ZOO_LOST_AT=N`, the device is lost from the Nth submit on.
 //! - Its manifest offers `VK_EXT_frame_boundary`, which asks nothing of a driver.
+//! - It has a `vkCmdBindTileMemoryQCOM` that does nothing.
 //!
 //! It serves one instance and one device. Its functions are `unsafe` because they trust the loader
 //! and the layers above to pass what Vulkan says they must.
@@ -52,6 +53,10 @@ unsafe extern "system" fn device_function(
     device: vk::Device,
     name: *const c_char,
 ) -> vk::PFN_vkVoidFunction {
+    unsafe extern "system" fn bind_tile_memory(_: vk::CommandBuffer, _: *const std::ffi::c_void) {}
+    if CStr::from_ptr(name) == c"vkCmdBindTileMemoryQCOM" {
+        return transmute::<*const (), vk::PFN_vkVoidFunction>(bind_tile_memory as _);
+    }
     let next = (DEVICE.get()?.lookup)(device, name)?;
     let own = match CStr::from_ptr(name).to_bytes() {
         b"vkGetDeviceProcAddr" => device_function as *const (),

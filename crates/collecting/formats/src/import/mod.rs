@@ -14,6 +14,7 @@ mod pysdp;
 mod recognize;
 mod sdp;
 mod series;
+mod trace;
 
 use std::path::Path;
 
@@ -34,6 +35,7 @@ pub fn import(path: &Path, out: &mut Conversion) -> Result<()> {
         Kind::Capture => out.copy(&path),
         Kind::Archive(archive) => sdp::import(&archive, &mut Vec::new(), out),
         Kind::Analysis(folder) => pysdp::import(&folder, out),
+        Kind::Trace => trace::import(&path, out),
         Kind::Json(text) => add_file(&path, SourceKind::Export, exported::json(&text, &path)?, out),
         Kind::Csv(text) => import_csv(&path, text, out),
         Kind::Collection(found) => import_collection(&path, found, out),

@@ -21,6 +21,7 @@ pub(super) enum Kind {
     Archive(PathBuf),
     /// One pysdp snapshot's folder.
     Analysis(PathBuf),
+    Trace,
     Json(String),
     Csv(String),
     /// A pysdp project or run, or any folder with such things in it.
@@ -66,10 +67,14 @@ pub(super) fn kind(path: &Path) -> Result<Kind> {
         let cause = "this is pysdp's own database: import its project folder, which has the data";
         return Err(Error::in_file(path, cause));
     }
+    if drawscope_perfetto::is_trace(path) {
+        return Ok(Kind::Trace);
+    }
     // Before reading on, as a file of another kind can be large.
     let start = text::decode(head);
     if start.matches('\0').count() > 8 {
-        let cause = "this is no kind of file that drawscope imports: it is not ZIP, JSON or CSV";
+        let cause = "this is no kind of file that drawscope imports: it is not ZIP, JSON or CSV, \
+                     nor a Perfetto trace";
         return Err(Error::in_file(path, cause));
     }
     // Any file of a pysdp snapshot stands for its folder.

@@ -4,7 +4,9 @@ mod commands;
 mod descriptors;
 mod devices;
 mod frames;
+mod kernels;
 mod labels;
+mod load;
 mod meshes;
 mod odd_calls;
 mod passes;
@@ -29,7 +31,9 @@ cases! {
     frames: no_present, frames_in_flight, window, headless_surface, frame_boundary, xr_label;
     devices: vulkan_1_0, throwaway_instance, several_devices, get_device_queue2, compute_only_queue,
         several_queues;
-    submits: queue_submit2, empty_and_batched_submits, timeline_wait_before_signal;
+    submits: queue_submit2, empty_and_batched_submits, timeline_wait_before_signal,
+        repeated_in_submit, tile_memory;
+    load: dispatch_load;
     recording: resubmission, many_threads, secondary_many_times, secondary_dispatches,
         destroyed_after_recording, handles_reused;
     passes: dynamic_rendering, suspend_and_resume, loaded_depth_and_stencil, input_attachment,
@@ -40,6 +44,7 @@ cases! {
         query_around_passes, conditional_rendering, events;
     descriptors: push_descriptors, update_template, push_template, dynamic_offsets,
         descriptor_array, update_after_bind, descriptor_buffer;
+    kernels: kernel_with_images, kernel_with_pushes, kernel_with_addresses;
     values: uniforms, push_constants, specialization;
     pipelines: inline_shader_code, pipeline_libraries, shader_objects, mesh_shader;
     rays: ray_tracing;

@@ -92,3 +92,50 @@ pub unsafe fn timeline_wait_before_signal() -> Result<()> {
     }
     gpu.report()
 }
+
+/// One call runs a buffer twice in its first batch and once more in its second.
+pub unsafe fn repeated_in_submit() -> Result<()> {
+    let gpu = needs().open()?;
+    let counter = gpu.counter()?;
+    let cmd = gpu.command_buffer(gpu.pool, vk::CommandBufferLevel::PRIMARY)?;
+    let simultaneous = vk::CommandBufferUsageFlags::SIMULTANEOUS_USE;
+    gpu.begin_command_buffer(cmd, &vk::CommandBufferBeginInfo::default().flags(simultaneous))?;
+    gpu.bind(cmd, counter);
+    gpu.cmd_dispatch(cmd, 2, 1, 1);
+    gpu.barrier(cmd);
+    gpu.end_command_buffer(cmd)?;
+    let (twice, between) = ([cmd; 2], [gpu.semaphore()?]);
+    let batches = [
+        vk::SubmitInfo::default().command_buffers(&twice).signal_semaphores(&between),
+        vk::SubmitInfo::default()
+            .wait_semaphores(&between)
+            .wait_dst_stage_mask(&[Stages::ALL_COMMANDS])
+            .command_buffers(&twice[..1]),
+    ];
+    for _ in frames() {
+        gpu.queue_submit(gpu.queues[0], &batches, gpu.fence)?;
+        gpu.wait(gpu.fence)?;
+    }
+    gpu.report()
+}
+
+/// The second of a frame's two submits binds tile memory, which the stand-in pretends to have.
+pub unsafe fn tile_memory() -> Result<()> {
+    type Bind = unsafe extern "system" fn(vk::CommandBuffer, *const std::ffi::c_void);
+    let gpu = needs().open_on_stand_in()?;
+    let name = c"vkCmdBindTileMemoryQCOM";
+    let bind = gpu.instance.handle.get_device_proc_addr(gpu.handle(), name.as_ptr());
+    let bind = std::mem::transmute::<vk::PFN_vkVoidFunction, Option<Bind>>(bind);
+    let bind = bind.ok_or_else(|| Unsupported(format!("{name:?}")))?;
+    let scene = gpu.scene()?;
+    let first = gpu.record_scene(&scene, &[0])?;
+    let second = gpu.record(|cmd| {
+        bind(cmd, std::ptr::null());
+        gpu.draw_scene(cmd, &scene, &[1, 2]);
+    })?;
+    for _ in frames() {
+        gpu.submit(&[first], vk::Fence::null())?;
+        gpu.submit_and_wait(&[second])?;
+    }
+    gpu.report()
+}

@@ -24,6 +24,15 @@ pub struct Options {
     /// The `host_killed` case stops in the middle of frame 3 until this file exists.
     #[arg(long)]
     pub gate: Option<PathBuf>,
+    /// For `dispatch_load`: the dispatches of a frame.
+    #[arg(long, default_value_t = 100)]
+    pub dispatches: u32,
+    /// For `dispatch_load`: how often its shader loops.
+    #[arg(long, default_value_t = 0)]
+    pub steps: u32,
+    /// For `dispatch_load`: put a timestamp on both sides of each dispatch.
+    #[arg(long)]
+    pub own_timestamps: bool,
     /// Where compiled shaders are kept; with all of them there, glslangValidator is not needed.
     /// The default is `zoo-cache` beside this program.
     #[arg(long, env = "DRAWSCOPE_ZOO_CACHE")]

@@ -77,6 +77,8 @@ named_enum! {
         ProfilerCsv = "csv",
         /// A table of draws that drawscope exported as CSV or JSON.
         Export = "export",
+        /// A Perfetto trace, of drawscope or of vulkan-shader-profiler.
+        Trace = "trace",
     }
 }
 

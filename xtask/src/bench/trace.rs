@@ -1,0 +1,260 @@
+//! What tracing costs an app, beside the same app alone and with timestamps of its own.
+
+use std::path::{self, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use super::programs::{build_drawscope, read_json};
+use super::report::{Targets, table};
+use crate::process;
+
+const MAX_ADDED_NS: f64 = 300.0;
+const MAX_ADDED_SHARE: f64 = 0.03;
+const DISPATCH_NS: f64 = 50_000.0;
+/// Room for the allocator's own ups and downs.
+const MAX_GROWTH_MIB: f64 = 8.0;
+
+/// The processor time and run time that `drawscope trace` adds, and a million dispatches
+#[derive(clap::Args)]
+pub struct Args {
+    /// The drawscope binary [default: build a release one]
+    #[arg(long, value_name = "PATH")]
+    drawscope: Option<PathBuf>,
+    /// The drawscope-zoo binary [default: build a release one beside drawscope]
+    #[arg(long, value_name = "PATH")]
+    zoo: Option<PathBuf>,
+    /// Passed on to `drawscope trace`
+    #[arg(long, value_name = "DIR")]
+    layer_dir: Option<PathBuf>,
+    /// How often each way of running is repeated, in turn with the others
+    #[arg(long, value_name = "N", default_value = "7", value_parser = clap::value_parser!(u32).range(1..))]
+    rounds: u32,
+    /// Which figures [default: all]
+    #[arg(long, value_enum)]
+    only: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    Processor,
+    /// Says little on a software driver, where a timestamp stops the whole device
+    RunTime,
+    Million,
+}
+
+#[derive(Clone, Copy)]
+enum Way {
+    Alone,
+    OwnTimestamps,
+    Traced,
+}
+
+const WAYS: [(Way, &str); 3] = [
+    (Way::Alone, "Alone"),
+    (Way::OwnTimestamps, "With two timestamps of its own"),
+    (Way::Traced, "Traced"),
+];
+
+#[derive(Clone, Copy)]
+struct Load {
+    frames: u32,
+    dispatches: u32,
+    steps: u32,
+}
+
+/// For one dispatch, in nanoseconds.
+#[derive(Clone, Copy)]
+struct Cost {
+    recording: f64,
+    /// With submitting and waiting, during which the layer writes the GPU's slices.
+    processor: f64,
+    wall: f64,
+}
+
+struct Run {
+    cost: Cost,
+    memory_mib: f64,
+    traced: Option<Traced>,
+}
+
+#[derive(Deserialize)]
+struct Traced {
+    bytes: u64,
+    dispatch_count: u64,
+    gpu_ns: f64,
+}
+
+struct Bench {
+    drawscope: PathBuf,
+    zoo: PathBuf,
+    layer_dir: Option<PathBuf>,
+    rounds: u32,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let drawscope = path::absolute(args.drawscope.map_or_else(build_drawscope, Ok)?)?;
+    let build_zoo = || -> Result<PathBuf> {
+        process::run(process::cargo().args([
+            "build",
+            "--release",
+            "--locked",
+            "--package",
+            "drawscope-zoo",
+        ]))?;
+        Ok(drawscope.with_file_name(format!("drawscope-zoo{}", std::env::consts::EXE_SUFFIX)))
+    };
+    let zoo = path::absolute(args.zoo.map_or_else(build_zoo, Ok)?)?;
+    let bench = Bench { drawscope, zoo, layer_dir: args.layer_dir, rounds: args.rounds };
+    let (mut targets, wants) =
+        (Targets::default(), |part| args.only.is_empty() || args.only.contains(&part));
+    if wants(Part::Processor) {
+        bench.processor(&mut targets)?;
+    }
+    if wants(Part::RunTime) {
+        bench.run_time(&mut targets)?;
+    }
+    if wants(Part::Million) {
+        bench.million(&mut targets)?;
+    }
+    targets.finish()
+}
+
+impl Bench {
+    fn processor(&self, targets: &mut Targets) -> Result<()> {
+        let costs = self.compare(Load { frames: 30, dispatches: 500, steps: 0 })?;
+        let rows = WAYS.iter().zip(costs).map(|((_, name), it)| {
+            [(*name).to_owned(), format!("{:.0}", it.recording), format!("{:.0}", it.processor)]
+        });
+        table(["Processor time for a dispatch, ns", "Recording", "With submit and wait"], rows);
+        let added = costs[2].recording - costs[1].recording;
+        let target = format!(
+            "Recording takes at most {MAX_ADDED_NS} ns beyond the two timestamps ({added:.0})"
+        );
+        targets.check(&target, added <= MAX_ADDED_NS);
+        Ok(())
+    }
+
+    fn run_time(&self, targets: &mut Targets) -> Result<()> {
+        let mut load = Load { frames: 10, dispatches: 200, steps: 1000 };
+        for _ in 0..3 {
+            let scale = DISPATCH_NS / self.run(Way::Alone, load)?.cost.wall;
+            load.steps = (f64::from(load.steps) * scale) as u32;
+        }
+        load.frames = 30;
+        let costs = self.compare(load)?;
+        let added = |cost: Cost| cost.wall / costs[0].wall - 1.0;
+        let rows = WAYS.iter().zip(costs).map(|((_, name), it)| {
+            [
+                (*name).to_owned(),
+                format!("{:.2}", it.wall / 1e3),
+                format!("{:+.1}%", 100.0 * added(it)),
+            ]
+        });
+        table(["Run time for a dispatch", "µs", "Added"], rows);
+        let traced = self.run(Way::Traced, load)?.traced.context("no trace")?;
+        println!(
+            "The trace gives a dispatch {:.2} µs on the GPU.\n",
+            traced.gpu_ns / traced.dispatch_count as f64 / 1e3
+        );
+        targets
+            .check("Tracing adds at most 3% to the run time", added(costs[2]) <= MAX_ADDED_SHARE);
+        Ok(())
+    }
+
+    fn million(&self, targets: &mut Targets) -> Result<()> {
+        let mut rows = Vec::new();
+        for frames in [50, 1000] {
+            let run = self.run(Way::Traced, Load { frames, dispatches: 1000, steps: 0 })?;
+            rows.push((u64::from(frames) * 1000, run.memory_mib, run.traced.context("no trace")?));
+        }
+        let cells = rows.iter().map(|(count, memory_mib, it)| {
+            [
+                count.to_string(),
+                it.dispatch_count.to_string(),
+                format!("{memory_mib:.1}"),
+                format!("{:.1}", it.bytes as f64 / 1e6),
+            ]
+        });
+        table(["Dispatches", "GPU slices", "The app's peak memory, MiB", "Trace, MB"], cells);
+        targets
+            .check("None is lost", rows.iter().all(|(count, _, it)| it.dispatch_count == *count));
+        let target = format!("Twenty times as many take at most {MAX_GROWTH_MIB} MiB more");
+        targets.check(&target, rows[1].1 - rows[0].1 <= MAX_GROWTH_MIB);
+        Ok(())
+    }
+
+    /// The median cost of each way.
+    fn compare(&self, load: Load) -> Result<[Cost; 3]> {
+        let mut costs = [const { Vec::new() }; 3];
+        for _ in 0..self.rounds {
+            for (costs, (way, _)) in costs.iter_mut().zip(WAYS) {
+                costs.push(self.run(way, load)?.cost);
+            }
+        }
+        Ok(costs.map(|all| Cost::of(&all, median)))
+    }
+
+    fn run(&self, way: Way, load: Load) -> Result<Run> {
+        let folder = tempfile::tempdir()?;
+        let log = folder.path().join("log");
+        let mut command =
+            Command::new(if let Way::Traced = way { &self.drawscope } else { &self.zoo });
+        if let Way::Traced = way {
+            command.args(["trace", "--json", "-o"]).arg(folder.path().join("trace"));
+            command.args(
+                self.layer_dir.iter().flat_map(|dir| ["--layer-dir".as_ref(), dir.as_os_str()]),
+            );
+            command.arg("--").arg(&self.zoo);
+        }
+        let Load { frames, dispatches, steps } = load;
+        command.args(["dispatch_load", "--log"]).arg(&log).stdin(Stdio::null());
+        command.args([
+            format!("--frames={frames}"),
+            format!("--dispatches={dispatches}"),
+            format!("--steps={steps}"),
+        ]);
+        let traced = match way {
+            Way::Alone => process::run(&mut command).map(|()| None),
+            Way::OwnTimestamps => process::run(command.arg("--own-timestamps")).map(|()| None),
+            Way::Traced => read_json(&mut command).map(Some),
+        }?;
+
+        let log = std::fs::read_to_string(log)?;
+        let numbers = |key| {
+            let lines = log.lines().filter_map(move |line| line.strip_prefix(key));
+            lines.map(|rest| rest.split(' ').filter_map(|it| it.parse().ok()).collect::<Vec<f64>>())
+        };
+        let each = |ns: f64| ns / f64::from(dispatches);
+        let costs: Vec<_> = (numbers("cost "))
+            .map(|it| Cost {
+                recording: each(it[0]),
+                processor: each(it[0] + it[1] + it[2]),
+                wall: each(it[3]),
+            })
+            .collect();
+        ensure!(costs.len() == frames as usize, "the app did not finish:\n{log}");
+        // The first frames compile and allocate. Of the rest the mean counts, since the layer
+        // writes to the file in only some of them.
+        let cost = Cost::of(&costs[3..], |all| all.iter().sum::<f64>() / all.len() as f64);
+        let memory_kib = numbers("memory ").next().context("the app's memory is not known")?[0];
+        Ok(Run { cost, memory_mib: memory_kib / 1024.0, traced })
+    }
+}
+
+impl Cost {
+    fn of(all: &[Self], middle: impl Fn(Vec<f64>) -> f64) -> Self {
+        let of = |part: fn(&Self) -> f64| middle(all.iter().map(part).collect());
+        Self {
+            recording: of(|it| it.recording),
+            processor: of(|it| it.processor),
+            wall: of(|it| it.wall),
+        }
+    }
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
