@@ -2,6 +2,8 @@ import contextlib
 import os
 
 import pytest
+from assistant_support import Project
+from stand_in_model import stand_in_model
 from support import SMALL_DEMO, serve
 
 # The tests' servers are on loopback, which a proxy of the user's could not reach.
@@ -31,3 +33,15 @@ def recorded(tmp_path_factory):
         capture = server.client.capture("valley", measure_for=1)
         server.client.disconnect()
         yield server, capture
+
+
+@pytest.fixture
+def model():
+    with stand_in_model() as model:
+        yield model
+
+
+@pytest.fixture
+def project(tmp_path, model):
+    """The folder that `server` serves, with the stand-in in all three roles."""
+    return Project(tmp_path, model.url)

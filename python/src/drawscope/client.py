@@ -1,12 +1,13 @@
 """Live capture and jobs, in SDPCLI's protocol."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Sequence
 from typing import cast
 from urllib.parse import quote
 
-from .errors import SdpJobError, SdpTimeoutError
+from .errors import SdpError, SdpJobError, SdpTimeoutError
 from .queries import Queries
 from .transport import Row, Transport
 
@@ -90,6 +91,38 @@ class SdpClient(Queries):
             outputDir=None if output_dir is None else os.fspath(output_dir),
         )
         return self._result(job_id)
+
+    def assist(self, snapshot_id: int, tasks: Sequence[str] = ()) -> list[Row]:
+        """Has the server's models label, decompile and describe. Check each task's `errors`."""
+        job_id = self._submit(f"/api/jobs/assist?snapshot_id={snapshot_id:d}", tasks=list(tasks))
+        return cast(list[Row], self._result(job_id)["tasks"])
+
+    def ask(
+        self,
+        question: str,
+        *,
+        snapshot_ids: Sequence[int] | None = None,
+        chat: str | None = None,
+    ) -> Row:
+        """Asks the server's chat model. `chat` is the `session_id` of an earlier answer."""
+        pins = None if snapshot_ids is None else list(snapshot_ids)
+        request = {"message": question, "snapshot_ids": pins, "session_id": chat}
+        lines = self._transport.send("POST", "/api/chat", body=request).splitlines()
+        answer, calls = "", []
+        for event in (json.loads(it[len("data:") :]) for it in lines if it.startswith(b"data:")):
+            match event.pop("event"):
+                case "token":
+                    answer += event["content"]
+                case "tool_call":
+                    answer = ""
+                    calls.append(event)
+                case "tool_result":
+                    calls[-1] |= event
+                case "error":
+                    raise SdpError(event["message"])
+                case "done":
+                    return {"answer": answer, "tool_calls": calls, **event}
+        raise SdpError("the server stopped before the answer ended")
 
     def disconnect(self) -> Row:
         """Ends the app, and cancels what is being done with it."""

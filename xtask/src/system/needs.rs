@@ -48,8 +48,19 @@ pub fn needed_to_test() -> Vec<&'static Need> {
         &PYTHON,
         &NODE,
         &BROWSER,
+        &VALGRIND,
+        &OPENSSL,
+        &ANDROID_SHELL,
     ]
 }
+
+const OPENSSL: Need = Need {
+    name: "openssl, to make a test's certificates",
+    sign: Sign::Programs(&["openssl"]),
+    apt: "openssl",
+    dnf: "openssl",
+    pacman: "openssl",
+};
 
 const COMPILER: Need = Need {
     name: "a C++ compiler",

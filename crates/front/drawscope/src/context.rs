@@ -59,11 +59,16 @@ impl Context {
     /// Prints `result` on stdout: as JSON under `--json`, else as `text` words it. `text` must put
     /// every name that came from an app or a file through [`terminal::clean`].
     pub fn print<T: Serialize>(&self, result: &T, text: impl FnOnce(&T) -> String) -> Result<()> {
-        self.end_progress();
         let mut text = if self.json { terminal::json(result)? } else { text(result) };
         if !text.is_empty() && !text.ends_with('\n') {
             text.push('\n');
         }
+        self.write(&text)
+    }
+
+    /// Prints on stdout as it is, for text that comes in pieces.
+    pub fn write(&self, text: &str) -> Result<()> {
+        self.end_progress();
         let mut out = io::stdout().lock();
         match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
             // A reader such as `head` has seen enough, which changes nothing about the job.

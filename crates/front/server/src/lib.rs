@@ -12,6 +12,6 @@ mod state;
 mod ui;
 
 pub use listen::Server;
-pub use mcp::serve_stdio;
+pub use mcp::{ChatTools, serve_stdio};
 pub use openapi::document as openapi_document;
 pub use state::Options;

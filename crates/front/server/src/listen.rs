@@ -33,6 +33,7 @@ impl Server {
         let token = token(&options)?;
         let secrets = options.settings.secrets().into_iter().chain([token.clone()]).collect();
         service.logs().configure(options.settings.log_level()?, secrets);
+        service.use_models(options.settings.clone());
         let archive_dir = Path::new(options.settings.text("sdp_dir").unwrap_or_default());
         let watcher = Watcher::new(service.clone(), archive_dir)?;
         let address = SocketAddr::new(options.host, options.port);

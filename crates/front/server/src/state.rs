@@ -85,6 +85,12 @@ pub struct Shared {
 }
 
 impl AppState {
+    /// For routes that are called inside this process. Nothing is bound, so no token applies.
+    pub(crate) fn unbound(service: Arc<Service>, options: Options) -> anyhow::Result<Self> {
+        let (live, stopping) = (options.live(&service)?, CancellationToken::new());
+        Ok(Self(Arc::new(Shared { service, live, options, token: String::new(), stopping })))
+    }
+
     /// Runs an operation where it may block. A panic in it fails only this request.
     pub async fn run<T: Send + 'static>(
         &self,

@@ -31,6 +31,8 @@ pub struct CodeText {
     /// Absent when it cannot be had; `reason` then says why.
     pub text: Option<String>,
     pub reason: Option<String>,
+    /// The language model that made the text from disassembly. Such a text may be wrong.
+    pub reconstructed_by: Option<String>,
 }
 
 impl Service {
@@ -42,7 +44,8 @@ impl Service {
         form: CodeForm,
         stage: Option<Stage>,
     ) -> Result<Vec<CodeText>> {
-        code_of(&self.open_snapshot(Some(reference))?, api_id, form, stage)
+        let snapshot = &self.open_snapshot(Some(reference))?;
+        self.with_reconstructions(snapshot, code_of(snapshot, api_id, form, stage)?)
     }
 }
 
@@ -142,6 +145,6 @@ impl CodeText {
     fn new(form: CodeForm, stages: Vec<Stage>, text: anyhow::Result<Vec<u8>>) -> Self {
         let reason = text.as_ref().err().map(|error| format!("{error:#}"));
         let text = text.ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { form, stages, shader_id: None, name: None, text, reason }
+        Self { form, stages, shader_id: None, name: None, text, reason, reconstructed_by: None }
     }
 }

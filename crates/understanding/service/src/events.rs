@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::jobs::Job;
 use crate::live::DeviceStatus;
 
-/// Its `event` field names it. The first six are pysdp's.
+/// Its `event` field names it. The first seven are pysdp's.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -31,6 +31,11 @@ pub enum Event {
         snapshot_dir: String,
         api_id: u64,
         label: Option<Label>,
+    },
+    /// A model made GLSL of the shader with this path, or of several in this folder.
+    ShaderUpdated {
+        snapshot_id: i64,
+        path: String,
     },
     ReportDone {
         snapshot_id: i64,

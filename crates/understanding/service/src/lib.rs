@@ -6,6 +6,7 @@
 
 pub mod add;
 pub mod analyze;
+pub mod assistant;
 pub mod browse;
 mod cache;
 pub mod code;
@@ -53,6 +54,7 @@ pub struct Service {
     logs: logs::Logs,
     caches: cache::Caches,
     announced: watch::Announced,
+    models: assistant::Models,
 }
 
 /// The libraries that are loaded into apps. Only the binary holds their bytes.
@@ -72,6 +74,7 @@ impl Service {
             logs: Default::default(),
             caches: Default::default(),
             announced: Default::default(),
+            models: Default::default(),
         };
         service.catch_up(progress);
         Ok(service)

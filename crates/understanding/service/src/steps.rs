@@ -34,6 +34,8 @@ pub struct WrittenReport {
     pub path: String,
     /// The page, with pictures.
     pub html: String,
+    /// Why a model that is set up gave no narrative.
+    pub warning: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -90,10 +92,11 @@ impl Service {
 
     pub fn write_report(&self, id: SnapshotId, language: Language) -> Result<WrittenReport> {
         let snapshot_dir = self.snapshot_entry(id)?.snapshot_dir;
-        let request = ReportRequest { language, output: None };
+        let request = ReportRequest { language, ..ReportRequest::default() };
         let reported = self.report(Some(&id.to_string()), &request, &|_| {})?;
         let text = |path: Option<PathBuf>| path.unwrap_or_default().display().to_string();
-        let written = WrittenReport { path: text(reported.markdown), html: text(reported.html) };
+        let (path, html) = (text(reported.markdown), text(reported.html));
+        let written = WrittenReport { path, html, warning: reported.narrative_error };
         let report = written.path.clone();
         self.events.send(&Event::ReportDone { snapshot_id: id, snapshot_dir, report });
         Ok(written)
@@ -149,18 +152,17 @@ impl Service {
                     Ok(json!({"skipped": "the import has done this"}))
                 }
                 "ingest" => Ok(json!({"snapshot_id": id})),
-                "label" => {
-                    self.reanalyze(id).and_then(|_| exported()).map(|it| json!({"path": it.label}))
-                }
+                "gles_decompile" => self.decompile_step(id, &job.cancel, &|_| {}),
+                "label" => self.label_step(id, &job.cancel, &|_| {}),
                 "status" => exported().map(|files| json!({"path": files.status})),
                 "topdc" => exported().map(|files| json!({"path": files.topdc})),
-                "report" => self.write_report(id, Language::default()).map(|it| json!(it)),
-                _ => Ok(json!({"skipped": "drawscope calls no language model"})),
+                "describe" => self.describe_step(id, &job.cancel, &|_| {}),
+                _ => self.write_report(id, Language::default()).map(|it| json!(it)),
             };
-            let output = output.unwrap_or_else(|error| {
-                job.note(&format!("{name}: {error:#}"));
-                json!({"error": format!("{error:#}")})
-            });
+            let output = output.unwrap_or_else(|error| json!({"error": format!("{error:#}")}));
+            if let Some(problem) = output["error"].as_str().or(output["warning"].as_str()) {
+                job.note(&format!("{name}: {problem}"));
+            }
             results.insert(name.to_owned(), output);
             done += weight;
         }

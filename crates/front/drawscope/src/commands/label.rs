@@ -43,7 +43,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     Ok(context.status_after(&labelled.failed_stages))
 }
 
-fn describe(Labelled { api_id, label, .. }: &Labelled) -> String {
+pub fn describe(Labelled { api_id, label, .. }: &Labelled) -> String {
     let Some(label) = label else { return format!("Draw {api_id} has no label") };
     let mut text = format!("Draw {api_id}: {}", snapshot::label(label));
     if label.source == "user" && !CATEGORIES.contains(&label.category.as_str()) {

@@ -1,6 +1,8 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod analyze;
+mod ask;
+mod assist;
 mod check;
 mod delete;
 mod demo;
@@ -38,6 +40,8 @@ pub enum Command {
     Diff(diff::Args),
     Check(check::Args),
     Query(query::Args),
+    Ask(ask::Args),
+    Assist(assist::Args),
     Label(label::Args),
     Analyze(analyze::Args),
     Delete(delete::Args),
@@ -60,6 +64,8 @@ impl Command {
             Self::Diff(args) => diff::run(args, context),
             Self::Check(args) => check::run(args, context),
             Self::Query(args) => query::run(args, context),
+            Self::Ask(args) => ask::run(args, context),
+            Self::Assist(args) => assist::run(args, context),
             Self::Label(args) => label::run(args, context),
             Self::Analyze(args) => analyze::run(args, context),
             Self::Delete(args) => delete::run(args, context),

@@ -4,7 +4,9 @@
 //! from the OpenAPI document, and so are its checks. This module adds paging and nothing else.
 
 mod catalog;
+mod chat;
 mod control;
+mod lab;
 mod paging;
 mod route;
 mod transports;
@@ -13,6 +15,7 @@ use std::sync::Arc;
 
 use axum::http::request::Parts;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use drawscope_service::assistant::check_argument_names;
 use drawscope_service::live::Trust;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -21,6 +24,7 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+pub use self::chat::ChatTools;
 use self::route::RouteTools;
 pub use self::transports::{routes, serve_stdio};
 use crate::guard::Access;
@@ -47,7 +51,7 @@ impl Mcp {
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let control = self.state.options.mcp_may_launch.then(control::tools);
+        let control = self.state.options.mcp_may_launch.then(|| [control::tools(), lab::tools()].concat());
         self.reading.tools().into_iter().chain(control.into_iter().flatten()).collect()
     }
 }
@@ -79,10 +83,13 @@ impl ServerHandler for Mcp {
         // Some clients send a null for each argument that the model left out.
         arguments.retain(|_, value| !value.is_null());
 
-        let outcome = if let Err(cause) = check_names(&tool, &arguments) {
+        let checked = check_argument_names(name, &tool.schema_as_json_value(), &arguments);
+        let outcome = if let Err(cause) = checked {
             Err(cause)
         } else if let Some(entry) = catalog::TOOLS.iter().find(|entry| entry.name == name) {
             self.reading.call(entry, arguments).await
+        } else if lab::tools().iter().any(|it| it.name == name) {
+            lab::call(&self.state, name, arguments, &context).await
         } else {
             let access = context.extensions.get::<Parts>().and_then(|it| it.extensions.get());
             let trust = access.copied().map_or(Trust::Limited, Access::trust);
@@ -90,21 +97,6 @@ impl ServerHandler for Mcp {
         };
         let failed = |cause| CallToolResult::error(vec![ContentBlock::text(cause)]);
         Ok(outcome.map_or_else(failed, CallToolResult::success).into())
-    }
-}
-
-/// A misspelt filter that was ignored would give a plausible and wrong answer.
-fn check_names(tool: &Tool, arguments: &rmcp::model::JsonObject) -> Result<(), String> {
-    let schema = tool.schema_as_json_value();
-    let known: Vec<&str> =
-        schema["properties"].as_object().into_iter().flatten().map(|it| it.0.as_str()).collect();
-    if let Some(name) = arguments.keys().find(|name| !known.contains(&name.as_str())) {
-        return Err(format!("{} has no argument {name}, only: [{}]", tool.name, known.join(", ")));
-    }
-    let required = schema["required"].as_array().into_iter().flatten().filter_map(|it| it.as_str());
-    match required.into_iter().find(|name| !arguments.contains_key(*name)) {
-        Some(name) => Err(format!("{} needs the argument {name}", tool.name)),
-        None => Ok(()),
     }
 }
 

@@ -11,11 +11,10 @@ use rmcp::ServiceExt;
 use rmcp::service::ServerInitializeError;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tokio_util::sync::CancellationToken;
 
 use super::Mcp;
 use crate::extract::MAX_BODY_BYTES;
-use crate::state::{AppState, Options, Shared};
+use crate::state::{AppState, Options};
 
 /// How long jobs may take to end once the client has gone.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -35,11 +34,9 @@ pub fn routes(state: &AppState) -> Router<AppState> {
     Router::new().route_service("/mcp", service.clone()).route_service("/mcp/", service)
 }
 
-/// Returns once standard input ends or `stop` is set. Nothing is bound, so no token applies.
+/// Returns once standard input ends or `stop` is set.
 pub fn serve_stdio(service: Arc<Service>, options: Options, stop: &AtomicBool) -> Result<()> {
-    let (live, stopping) = (options.live(&service)?, CancellationToken::new());
-    let state =
-        AppState(Arc::new(Shared { service, live, options, token: String::new(), stopping }));
+    let state = AppState::unbound(service, options)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = async {
         match Mcp::new(&state).serve(rmcp::transport::stdio()).await {

@@ -29,7 +29,6 @@ pub fn routes() -> Routes {
         .routes(routes!(record_demo))
         .routes(routes!(refresh_labels))
         .routes(routes!(ingest))
-        .routes(routes!(label))
         .routes(routes!(screenshot))
         .routes(routes!(generate_report))
         .routes(routes!(report))
@@ -40,7 +39,7 @@ pub fn routes() -> Routes {
 
 /// Give either.
 #[derive(Deserialize, IntoParams)]
-struct Which {
+pub(super) struct Which {
     snapshot_id: Option<i64>,
     /// As the list of snapshots gives it.
     snapshot_dir: Option<String>,
@@ -164,19 +163,6 @@ async fn ingest(
         .map(Analysed::reply)
 }
 
-/// Analyse a snapshot afresh, and write pysdp's label.json
-#[utoipa::path(post, path = "/api/jobs/label", tag = "analysis", params(Which),
-    responses((status = OK, body = Data<WrittenFile>)))]
-async fn label(State(state): State<AppState>, Query(which): Query<Which>) -> Reply<WrittenFile> {
-    state
-        .run(move |service| {
-            let id = service.reanalyze(which.id(service)?)?.id();
-            Ok(WrittenFile { path: Some(service.write_pysdp_files(id)?.label) })
-        })
-        .await
-        .map(Data::new)
-}
-
 /// Get the path of a snapshot's screenshot
 #[utoipa::path(post, path = "/api/jobs/screenshot", tag = "analysis", params(Which),
     responses((status = OK, body = Data<WrittenFile>)))]
@@ -277,7 +263,7 @@ async fn cancel_pipeline(
 }
 
 impl Which {
-    fn id(&self, service: &Service) -> Result<i64> {
+    pub(super) fn id(&self, service: &Service) -> Result<i64> {
         if let Some(id) = self.snapshot_id {
             return Ok(id);
         }

@@ -1,6 +1,7 @@
 //! The routes, one family to a file.
 
 mod analysis;
+mod assistant;
 mod data;
 mod docs;
 mod events;
@@ -35,6 +36,7 @@ pub fn api() -> Routes {
         finding_thumbnail::routes(),
         files::routes(),
         analysis::routes(),
+        assistant::routes(),
         settings::routes(),
         jobs::routes(),
         events::routes(),

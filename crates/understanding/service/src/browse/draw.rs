@@ -78,7 +78,8 @@ impl Service {
         form: CodeForm,
         stage: Option<Stage>,
     ) -> Result<Vec<CodeText>> {
-        code_of(&*self.cached_snapshot(id)?, api_id, form, stage)
+        let snapshot = &*self.cached_snapshot(id)?;
+        self.with_reconstructions(snapshot, code_of(snapshot, api_id, form, stage)?)
     }
 
     /// As Wavefront OBJ text: one instance, before the vertex shader.

@@ -25,11 +25,14 @@ pub struct SnapshotEntry {
     pub description: Option<Description>,
 }
 
-/// An account of the screenshot in words, which came with an import.
+/// An account of the screenshot in words, by a model or from an import.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Description {
     pub text: String,
+    /// Null for one that came with an import.
+    pub vlm_model: Option<String>,
+    pub generated_at: Option<String>,
     pub width: Option<u32>,
     pub height: Option<u32>,
 }
@@ -96,6 +99,8 @@ impl Service {
             screenshot: width.map(|_| self.asset_path(id, Asset::Screenshot)),
             description: details.description.clone().map(|text| Description {
                 text,
+                vlm_model: details.described.clone().map(|it| it.0),
+                generated_at: details.described.clone().map(|it| it.1),
                 width,
                 height,
             }),

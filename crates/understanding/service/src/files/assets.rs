@@ -43,7 +43,7 @@ impl Service {
         self.asset_folder(id).join(name).display().to_string()
     }
 
-    pub(super) fn asset_at(&self, path: &str) -> Option<(SnapshotId, Asset)> {
+    pub(crate) fn asset_at(&self, path: &str) -> Option<(SnapshotId, Asset)> {
         let path = self.project_dir().join(path);
         let id = path.parent()?.strip_prefix(self.project_dir().join(FOLDER)).ok()?;
         let words: Vec<&str> = path.file_name()?.to_str()?.split(['-', '.']).collect();

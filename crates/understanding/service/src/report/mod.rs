@@ -23,6 +23,8 @@ pub struct ReportRequest {
     pub language: Language,
     /// A `.html` or `.md` file, or a folder for both; by default the project's `reports`.
     pub output: Option<PathBuf>,
+    /// Leaves out the section that a language model writes, and asks none.
+    pub without_narrative: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -35,6 +37,8 @@ pub struct Reported {
     pub finding_count: usize,
     /// The report is written even so, and names them, but the job is no success.
     pub failed_stages: Vec<FailedStage>,
+    /// Why a model that is set up gave no narrative. The report is whole without one.
+    pub narrative_error: Option<String>,
 }
 
 impl Service {
@@ -54,7 +58,19 @@ impl Service {
         progress(Update::Stage("Analysing"));
         let analysis = self.analysis_of(&snapshot)?;
         let name = self.name_of(&snapshot)?;
-        let report = Report { name: &name, frame: &snapshot.frame, analysis: &analysis, language, narrative: None };
+        let narrative = match request.without_narrative {
+            true => Ok(None),
+            false => self.narrative(&snapshot, &analysis.findings, language, progress),
+        };
+        let narrative_error = narrative.as_ref().err().map(|error| format!("{error:#}"));
+        let narrative = narrative.as_ref().ok().and_then(Option::as_ref);
+        let report = Report {
+            name: &name,
+            frame: &snapshot.frame,
+            analysis: &analysis,
+            language,
+            narrative,
+        };
         let failed =
             |stage: &str, error: &str| FailedStage { stage: stage.into(), error: error.into() };
         let mut failed_stages: Vec<_> =
@@ -76,6 +92,7 @@ impl Service {
             markdown,
             finding_count,
             failed_stages,
+            narrative_error,
         })
     }
 

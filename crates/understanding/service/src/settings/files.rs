@@ -57,6 +57,8 @@ pub fn own(path: &Path) -> Result<File> {
         }
         let text = match &value {
             toml::Value::Integer(number) => Some(number.to_string()),
+            toml::Value::Float(number) => Some(number.to_string()),
+            toml::Value::Boolean(switch) => Some(switch.to_string()),
             toml::Value::Array(items) => items
                 .iter()
                 .map(toml::Value::as_str)
