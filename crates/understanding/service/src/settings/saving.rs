@@ -74,6 +74,9 @@ impl Settings {
 /// The rule that a value breaks. It does not quote the value, which may be a key.
 fn check(key: &Key, value: &str) -> Result<(), &'static str> {
     let is_web = |it: Uri| matches!(it.scheme_str(), Some("http" | "https"));
+    // A setting is of its default's kind.
+    let is_number = |text: &str| text.parse().is_ok_and(f64::is_finite);
+    let is_switch = |text: &str| text.parse::<bool>().is_ok();
     let level = || serde_json::from_value::<LogLevel>(value.to_lowercase().into());
     if value.len() > MAX_VALUE_BYTES || value.contains(char::is_control) {
         Err("must be one line of at most 4096 bytes")
@@ -83,6 +86,10 @@ fn check(key: &Key, value: &str) -> Result<(), &'static str> {
         Err("must be an address that begins with http:// or https://")
     } else if key.name == "log_level" && level().is_err() {
         Err("must be debug, info, warning or error")
+    } else if key.default.is_some_and(is_number) && !is_number(value) {
+        Err("must be a number, such as 8000 or 0.5")
+    } else if key.default.is_some_and(is_switch) && !is_switch(value) {
+        Err("must be true or false")
     } else {
         Ok(())
     }
@@ -164,6 +171,8 @@ mod tests {
             ("log_level", "loud", "must be debug"),
             ("llm_endpoint", "localhost:11434", "begins with http"),
             ("llm_key", "a\nb", "one line"),
+            ("llm_timeout", "5 min", "must be a number"),
+            ("llm_cache_enabled", "maybe", "true or false"),
             ("colour", "red", "no setting \"colour\""),
         ] {
             let refusal = settings.save(&changes(&[("chat_model", "c"), (name, value)])).err();
