@@ -1,0 +1,140 @@
+//! Calls that the layer keeps a record of, or has a part in answering.
+
+use drawscope_capture::Boundary;
+
+use super::Call;
+use crate::context::Context;
+use crate::gl::names::*;
+use crate::gl::{Id, Kind};
+use crate::state::is_in_snapshots;
+use crate::unit::End;
+
+/// What XR runtimes insert at the end of a frame.
+const FRAME_LABEL: &str = "vr-marker,frame_end,type,application";
+/// An app that pushes and never pops must not fill the memory.
+const MOST_MARKERS: usize = 64;
+
+pub fn state(call: &Call, context: &mut Context) {
+    if call.is_indexed_blend() && context.features.version < 32 {
+        context.obstacle = Some("it blends each draw buffer apart, before OpenGL ES 3.2");
+    }
+    context.note_state_call(call);
+}
+
+pub fn handle(call: &Call, context: &mut Context) {
+    let gl = call.gl;
+    match call.twin() {
+        Id::glGetError if !context.errors.is_empty() => {
+            call.answer(context.errors.remove(0).into());
+        }
+        Id::glGetIntegerv | Id::glGetInteger64v | Id::glGetBooleanv | Id::glGetFloatv
+            if call.get::<u32>(0) == GPU_DISJOINT_EXT && context.features.has_timers =>
+        {
+            answer_disjoint(call, context);
+        }
+        Id::glGetProgramiv
+            if call.get::<u32>(1) == DELETE_STATUS && context.doomed == Some(call.get(0)) =>
+        {
+            write(call, 2, TRUE);
+        }
+        Id::glUseProgram => {
+            context.note_state_call(call);
+            if let Some(doomed) = context.doomed.filter(|it| *it != call.get::<u32>(0)) {
+                context.before_change(call, Kind::Program, doomed);
+                context.doomed = None;
+                gl.glDeleteProgram(doomed);
+                context.group.lock().objects.forget(Kind::Program, doomed);
+            }
+        }
+        Id::glLinkProgram | Id::glProgramBinary => {
+            context.before_change(call, Kind::Program, call.get(0));
+            call.run();
+            let is_binary = call.twin() == Id::glProgramBinary;
+            context.link(call.get(0), |gl| match is_binary {
+                true => Vec::new(),
+                false => crate::track::attached_sources(gl, call.get(0)),
+            });
+        }
+        Id::glCreateShaderProgramv => {
+            let parts = call.array::<*const std::ffi::c_char>(2, call.get(1)).iter();
+            // SAFETY: the app passes C strings.
+            let source = parts.map(|it| unsafe { std::ffi::CStr::from_ptr(*it) }.to_string_lossy());
+            let source = (call.get(0), source.collect());
+            context.link(call.run() as u32, |_| vec![source]);
+        }
+        Id::glObjectLabel | Id::glLabelObjectEXT => {
+            if let Some(kind) = Kind::labelled_as(call.get(0)) {
+                context.label(kind, call.get(1), call.text(3, call.get(2)));
+            }
+        }
+        Id::glPushDebugGroup => push(context, call.text(3, call.get(2))),
+        Id::glPushGroupMarkerEXT => push(context, call.text(1, call.get(0))),
+        Id::glPopDebugGroup | Id::glPopGroupMarkerEXT => drop(context.markers.pop()),
+        Id::glDebugMessageInsert => insert(context, &call.text(5, call.get(4))),
+        Id::glInsertEventMarkerEXT => insert(context, &call.text(1, call.get(0))),
+        Id::glBeginQuery => {
+            // A pass that is over must be replayed before the query could count that.
+            if context.open.as_ref().is_some_and(|it| !it.is_bound(gl)) {
+                context.end_unit(End::Natural);
+            }
+            context.note_state_call(call);
+        }
+        Id::glBeginTransformFeedback | Id::glBeginConditionalRenderNV => {
+            context.end_unit(End::Cut(call.id));
+            context.note_state_call(call);
+            context.is_conditional |= call.twin() == Id::glBeginConditionalRenderNV;
+        }
+        Id::glEndTransformFeedback | Id::glEndConditionalRenderNV => {
+            call.run();
+            context.is_conditional &= call.twin() != Id::glEndConditionalRenderNV;
+            context.end_unit(End::Cut(call.id));
+        }
+        Id::glEnable | Id::glDisable => {
+            let capability = call.get(0);
+            let is_changed = || (gl.glIsEnabled(capability) != 0) != (call.twin() == Id::glEnable);
+            if context.open.is_some()
+                && !is_in_snapshots(capability)
+                && context.aside(|_| is_changed())
+            {
+                context.end_unit(End::Cut(call.id));
+            }
+            context.note_state_call(call);
+        }
+        _ => {}
+    }
+}
+
+fn push(context: &mut Context, marker: String) {
+    if context.markers.len() == MOST_MARKERS {
+        context.markers.remove(0);
+    }
+    context.markers.push(marker);
+}
+
+fn insert(context: &mut Context, message: &str) {
+    if message == FRAME_LABEL {
+        context.flush(Boundary::Label, || {});
+    }
+}
+
+/// Reading the flag clears it, so the app and the layer each keep a copy of their own.
+fn answer_disjoint(call: &Call, context: &mut Context) {
+    context.clock.look_for_disjoint(call.gl);
+    let is_set = std::mem::take(&mut context.clock.is_disjoint_for_app);
+    match call.twin() {
+        Id::glGetIntegerv => write(call, 1, i32::from(is_set)),
+        Id::glGetInteger64v => write(call, 1, i64::from(is_set)),
+        Id::glGetBooleanv => write(call, 1, u8::from(is_set)),
+        _ => write(call, 1, f32::from(is_set)),
+    }
+}
+
+/// Answers a query whose argument at `position` points to one `T`.
+fn write<T>(call: &Call, position: usize, value: T) {
+    let place: *mut T = call.get(position);
+    if !place.is_null() {
+        // SAFETY: the driver would write the same type there.
+        unsafe { place.write_unaligned(value) };
+    }
+    call.answer(0);
+}

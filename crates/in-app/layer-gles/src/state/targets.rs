@@ -1,0 +1,56 @@
+//! The query that tells what is bound to each target.
+
+use crate::gl::names::*;
+
+pub fn buffer_binding(target: u32) -> Option<u32> {
+    Some(match target {
+        ARRAY_BUFFER => ARRAY_BUFFER_BINDING,
+        ELEMENT_ARRAY_BUFFER => ELEMENT_ARRAY_BUFFER_BINDING,
+        COPY_READ_BUFFER => COPY_READ_BUFFER_BINDING,
+        COPY_WRITE_BUFFER => COPY_WRITE_BUFFER_BINDING,
+        PIXEL_PACK_BUFFER => PIXEL_PACK_BUFFER_BINDING,
+        PIXEL_UNPACK_BUFFER => PIXEL_UNPACK_BUFFER_BINDING,
+        UNIFORM_BUFFER => UNIFORM_BUFFER_BINDING,
+        SHADER_STORAGE_BUFFER => SHADER_STORAGE_BUFFER_BINDING,
+        ATOMIC_COUNTER_BUFFER => ATOMIC_COUNTER_BUFFER_BINDING,
+        TRANSFORM_FEEDBACK_BUFFER => TRANSFORM_FEEDBACK_BUFFER_BINDING,
+        DRAW_INDIRECT_BUFFER => DRAW_INDIRECT_BUFFER_BINDING,
+        DISPATCH_INDIRECT_BUFFER => DISPATCH_INDIRECT_BUFFER_BINDING,
+        TEXTURE_BUFFER => TEXTURE_BUFFER_BINDING,
+        _ => return None,
+    })
+}
+
+/// The queries for the buffer at an index of a target, its offset and its size.
+pub fn indexed_binding(target: u32) -> [u32; 3] {
+    match target {
+        UNIFORM_BUFFER => [UNIFORM_BUFFER_BINDING, UNIFORM_BUFFER_START, UNIFORM_BUFFER_SIZE],
+        SHADER_STORAGE_BUFFER => {
+            [SHADER_STORAGE_BUFFER_BINDING, SHADER_STORAGE_BUFFER_START, SHADER_STORAGE_BUFFER_SIZE]
+        }
+        _ => {
+            [ATOMIC_COUNTER_BUFFER_BINDING, ATOMIC_COUNTER_BUFFER_START, ATOMIC_COUNTER_BUFFER_SIZE]
+        }
+    }
+}
+
+pub fn texture_binding(target: u32) -> Option<u32> {
+    Some(match target {
+        TEXTURE_2D => TEXTURE_BINDING_2D,
+        TEXTURE_3D => TEXTURE_BINDING_3D,
+        TEXTURE_2D_ARRAY => TEXTURE_BINDING_2D_ARRAY,
+        TEXTURE_CUBE_MAP => TEXTURE_BINDING_CUBE_MAP,
+        TEXTURE_CUBE_MAP_ARRAY => TEXTURE_BINDING_CUBE_MAP_ARRAY,
+        TEXTURE_2D_MULTISAMPLE => TEXTURE_BINDING_2D_MULTISAMPLE,
+        TEXTURE_2D_MULTISAMPLE_ARRAY => TEXTURE_BINDING_2D_MULTISAMPLE_ARRAY,
+        TEXTURE_EXTERNAL_OES => TEXTURE_BINDING_EXTERNAL_OES,
+        TEXTURE_BUFFER => TEXTURE_BINDING_BUFFER,
+        _ => return None,
+    })
+}
+
+/// A cube's target for that of one of its faces.
+pub fn whole_target(target: u32) -> u32 {
+    let is_face = (TEXTURE_CUBE_MAP_POSITIVE_X..=TEXTURE_CUBE_MAP_NEGATIVE_Z).contains(&target);
+    if is_face { TEXTURE_CUBE_MAP } else { target }
+}
