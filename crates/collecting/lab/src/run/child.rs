@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use drawscope_runner::{Job, Outcome, load, save};
+use drawscope_target::android::{Device, Errand};
 
 use crate::Result;
 
@@ -15,6 +16,8 @@ use crate::Result;
 pub struct RunnerProgram {
     /// A program, with its first arguments, that calls [`run_runner`](crate::run_runner).
     pub command: Vec<OsString>,
+    /// Where to run the runner's Android build instead.
+    pub android: Option<Device>,
     /// Once set, the runner is ended.
     pub cancel: Arc<AtomicBool>,
 }
@@ -32,10 +35,18 @@ impl RunnerProgram {
         save(&input, job)?;
         // What a driver prints must not mix with a report, or with MCP's messages.
         let mut command = Command::new(program);
-        command.args(arguments).args([&input, &output]).stdin(Stdio::null()).stdout(io::stderr());
+        command.args(arguments).args([&input, &output]);
+        let upload = |device| Errand::upload(device, "drawscope-runner", &input);
+        let errand = self.android.as_ref().map(upload).transpose().map_err(io::Error::other)?;
+        let mut command = errand.as_ref().map_or(command, Errand::command);
+        command.stdin(Stdio::null()).stdout(io::stderr());
         let (mut child, started) = (command.spawn()?, Instant::now());
         let cause = loop {
-            match child.try_wait()? {
+            let status = child.try_wait()?;
+            if let Some((errand, status)) = errand.as_ref().zip(status) {
+                errand.finish(status.success(), &output).map_err(io::Error::other)?;
+            }
+            match status {
                 Some(status) if status.success() => return load(&output),
                 Some(status) => {
                     return Ok(Err(format!("the driver crashed on the shader ({status})")));

@@ -70,12 +70,14 @@ pub unsafe fn kernel_with_pushes() -> Result<()> {
     let sums = gpu.buffer("sums", BufferUsage::STORAGE_BUFFER, &[1u32; 32])?;
     let texels: Vec<u16> = (0..512).collect();
     let texels = gpu.buffer("texels", BufferUsage::UNIFORM_TEXEL_BUFFER, &texels)?;
-    let view = vk::BufferViewCreateInfo::default().buffer(texels.handle).format(vk::Format::R16_UINT);
+    let view =
+        vk::BufferViewCreateInfo::default().buffer(texels.handle).format(vk::Format::R16_UINT);
     let view = gpu.create_buffer_view(&view.offset(256).range(64), None)?;
     let view = [gpu.own(view, Device::destroy_buffer_view)];
     let kind = vk::DescriptorType::UNIFORM_TEXEL_BUFFER;
     let slots = [Slot::storage(sums), Slot { kind, ..Slot::storage(texels) }];
-    let layout = gpu.bare_layout(&slots, vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)?;
+    let layout =
+        gpu.bare_layout(&slots, vk::DescriptorSetLayoutCreateFlags::PUSH_DESCRIPTOR_KHR)?;
     let source = "
         layout(local_size_x = 8) in;
         layout(binding = 0) buffer Sums { uint sums[]; };

@@ -79,7 +79,12 @@ pub fn from_app(app: App, dispatch_id: u32, layers: Layers) -> Result<Extraction
     let layer = layer_dir.map_or(Layer::Embedded(layers.vulkan), Layer::Folder);
     let target = match android {
         Some(launch) => Target::launch_android(&launch),
-        None => Target::launch(&Launch { command, layer, shares_stdin }),
+        None => Target::launch(&Launch {
+            command,
+            layer,
+            gles: drawscope_target::Gles::Off,
+            shares_stdin,
+        }),
     };
     let mut target = target.map_err(|error| Error::Invalid(error.to_string()))?;
     let options = Options { timeout, cancel, ..Options::default() };
@@ -146,14 +151,32 @@ impl Files {
     }
 }
 
+/// Where a shader runs.
+#[derive(Clone, Debug)]
+pub enum Place {
+    Here,
+    /// The serial is needed only to choose among several devices.
+    Android {
+        serial: Option<String>,
+    },
+}
+
 /// Writes each binding that the request asks for to `MODULE.SET.BINDING.buffer`.
 pub fn run(
     extraction: Extraction,
     module: &Path,
     request: RunRequest,
+    place: Place,
     cancel: Arc<AtomicBool>,
 ) -> Result<Report> {
-    let runner = RunnerProgram { command: RUNNER.get().cloned().unwrap_or_default(), cancel };
+    let android = match place {
+        Place::Here => None,
+        Place::Android { serial } => {
+            Some(drawscope_target::android::Device::choose(serial.as_deref())?)
+        }
+    };
+    let runner =
+        RunnerProgram { command: RUNNER.get().cloned().unwrap_or_default(), android, cancel };
     let (mut report, outputs) =
         drawscope_lab::run(extraction, request, &runner).map_err(Error::Invalid)?;
     for (slot, bytes) in outputs {

@@ -94,6 +94,6 @@ impl Service {
             tolerance,
             validates: true,
         };
-        run(files.load()?, &files.module, request, cancel)
+        run(files.load()?, &files.module, request, Place::Here, cancel)
     }
 }

@@ -60,6 +60,9 @@ pub struct Args {
     /// A device's number from 0, or a part of its name [default: the first that is no CPU]
     #[arg(long, value_name = "DEVICE", value_parser = NonEmptyStringValueParser::new())]
     device: Option<String>,
+    /// Run it on an Android device, through adb; --device then gives that device's serial
+    #[arg(long)]
+    android: bool,
     /// Let each dispatch see what the one before wrote
     #[arg(long, conflicts_with = "reference")]
     no_restore: bool,
@@ -113,9 +116,13 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
     let candidate = candidate.transpose().map_err(|cause| anyhow!(cause))?;
     let measure_for =
         args.measure_for.or((args.hot.is_none() && candidate.is_some()).then_some(COMPARE_FOR));
+    let (place, device) = match args.android {
+        true => (shader::Place::Android { serial: args.device }, None),
+        false => (shader::Place::Here, args.device),
+    };
     let request = RunRequest {
         settings: Settings {
-            device: args.device,
+            device,
             priority: args.priority,
             cold_runs: args.cold,
             hot_runs: measure_for.map_or(Runs::Count(args.hot.unwrap_or(1)), Runs::For),
@@ -133,7 +140,7 @@ pub fn run(args: Args, context: &Context) -> Result<()> {
         validates: !args.no_validate,
     };
     context.progress()(Update::Stage("Running the shader"));
-    let report = shader::run(extraction, &files.module, request, catch_interrupts()?)?;
+    let report = shader::run(extraction, &files.module, request, place, catch_interrupts()?)?;
     show_notes(&report.notes, context);
     context.print(&report, |it| {
         let details = assembly.map(|assembly| clean_lines(&assembly) + "\n" + &report::setting(it));
