@@ -116,6 +116,13 @@ impl Runner<'_, '_> {
                 .iter()
                 .chain(statistics.iter().map(|(_, pool)| pool))
                 .for_each(|pool| pool.reset(recording));
+            // Mesa 22's lavapipe crashes if a query begins once state is set that the graphics
+            // stages share, and no graphics pipeline is bound.
+            if let ([Role::Dispatch], [(_, pool)], None) = (&roles[..], &statistics[..], &samples) {
+                let whole = || self.replay.whole(recording, &choices, |_, draw| draw());
+                places[0].1 = Some(pool.around(recording, views[0], Default::default(), whole));
+                return self.saved.restore(recording);
+            }
             self.replay.whole(recording, &choices, |index, draw| {
                 let (sample_place, statistics_place) = &mut places[index];
                 let mut with_statistics = || match pool_of(roles[index]) {
