@@ -19,6 +19,7 @@ enum Sign {
     /// npm, and a Node.js that Vite runs on.
     Node,
     Library(&'static str),
+    File(&'static str),
     PythonModule(&'static str),
     /// Any of these programs, or the variable that names one.
     AnyProgram(&'static [&'static str], &'static str),
@@ -41,6 +42,7 @@ pub fn needed_to_test() -> Vec<&'static Need> {
         &LOADER,
         &LAVAPIPE,
         &VALIDATION,
+        &VULKAN_HEADERS,
         &GLSLANG,
         &SPIRV_TOOLS,
         &XVFB,
@@ -107,6 +109,13 @@ const VALIDATION: Need = Need {
     dnf: "vulkan-validation-layers",
     pacman: "vulkan-validation-layers",
 };
+const VULKAN_HEADERS: Need = Need {
+    name: "the Vulkan headers",
+    sign: Sign::File("/usr/include/vulkan/vk_layer.h"),
+    apt: "libvulkan-dev",
+    dnf: "vulkan-headers",
+    pacman: "vulkan-headers",
+};
 const GLSLANG: Need = Need {
     name: "glslang",
     sign: Sign::Programs(&["glslangValidator"]),
@@ -135,6 +144,20 @@ const VULKAN_TOOLS: Need = Need {
     dnf: "vulkan-tools",
     pacman: "vulkan-tools",
 };
+const VALGRIND: Need = Need {
+    name: "valgrind",
+    sign: Sign::Programs(&["valgrind"]),
+    apt: "valgrind",
+    dnf: "valgrind",
+    pacman: "valgrind",
+};
+const ANDROID_SHELL: Need = Need {
+    name: "mksh, which is Android's shell",
+    sign: Sign::Programs(&["mksh"]),
+    apt: "mksh",
+    dnf: "mksh",
+    pacman: "mksh",
+};
 const PYTHON: Need = Need {
     name: "Python with venv",
     sign: Sign::PythonModule("ensurepip"),
@@ -150,6 +173,7 @@ impl Need {
             Sign::AnyProgram(programs, variable) => {
                 std::env::var_os(variable).is_some() || programs.iter().any(|it| is_on_path(it))
             }
+            Sign::File(path) => Path::new(path).is_file(),
             Sign::Node => {
                 let version = Command::new("node").arg("--version").output();
                 is_on_path("npm")
