@@ -35,6 +35,7 @@ const HANDLERS: Omit<Handlers, "connected"> = {
   labels_changed: contentsChanged,
   label_changed: contentsChanged,
   pipeline_done: contentsChanged,
+  shader_updated: ({ snapshot_id }) => refresh("snapshot", snapshot_id, "assistant"),
   report_done: () => refresh("files"),
   snapshot_changed: () => [refresh("snapshots"), refresh("projects")],
   snapshot_deleted: ({ snapshot_id }) => {

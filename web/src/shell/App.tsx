@@ -8,6 +8,7 @@ import { useParam } from "../lib/url";
 import { useKey } from "../lib/useKey";
 import { Boundary, Empty, Loaded } from "../ui/states";
 import { Compare } from "../views/compare/Compare";
+import { ChatDock } from "../views/chat/Chat";
 import { Explorer } from "../views/explorer/Explorer";
 import { Home } from "../views/home/Home";
 import { Logs } from "../views/Logs";
@@ -58,6 +59,7 @@ export function App() {
           </Boundary>
         </main>
         {panel === "jobs" && <JobPanel />}
+        <ChatDock />
       </div>
     </>
   );

@@ -15,6 +15,7 @@ import { useSnapshots } from "../api/snapshots";
 import { joined } from "../lib/format";
 import { overviewUrl, setParams, useParam, withParams } from "../lib/url";
 import { Button } from "../ui/controls";
+import { ChatButton } from "../views/chat/Chat";
 
 const CAPTURE_VIEWS = {
   Overview: "",
@@ -91,6 +92,7 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
       </Button>
       {pageLink("/monitor", Gauge, "Monitor")}
       {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
+      <ChatButton />
       {pageLink("/logs", ScrollText, "Logs")}
       {pageLink("/settings", Settings, "Settings")}
     </header>

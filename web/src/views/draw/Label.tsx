@@ -4,6 +4,7 @@ import { Button, Field } from "../../ui/controls";
 import { Facts, Section } from "../../ui/layout";
 import { ErrorNotice } from "../../ui/states";
 import { Category } from "../../ui/values";
+import { Relabel } from "../chat/Relabel";
 import type { DrawProps } from "./DrawPane";
 
 const SOURCES: Record<string, string> = {
@@ -44,6 +45,7 @@ export function Label({ snapshot, draw }: DrawProps) {
           ]}
         />
       </Section>
+      <Relabel key={draw.api_id} snapshot={snapshot} draw={draw} />
       <Section title="Correct it" note="A correction outlives any later analysis">
         <form
           key={JSON.stringify(label)}

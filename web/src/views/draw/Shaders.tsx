@@ -8,6 +8,8 @@ import { Segments } from "../../ui/controls";
 import { Facts } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
 import { CodeEditor } from "../../viewers/lazy";
+import { useReconstructions } from "../chat/api";
+import { Decompiled } from "../chat/Decompiled";
 import type { DrawProps } from "./DrawPane";
 import { ShaderTrial } from "./ShaderTrial";
 
@@ -29,6 +31,18 @@ export function Shaders({ snapshot, draw }: DrawProps) {
   const isOffered = shader != null && (form !== "driver" || !!hasDriverCode);
   const code = useCode(snapshot.id, draw.api_id, form, stage, isOffered);
   const session = useDevice().data?.session;
+  const sourceless = useReconstructions(snapshot.id, draw.api_id).data?.find((it) => it.stage === stage);
+  const switcher = <Segments label="Stage" choices={stages} value={stage} onChange={chooseStage} />;
+  if (sourceless)
+    return (
+      <Decompiled
+        key={sourceless.glsl_path}
+        snapshot={snapshot}
+        draw={draw}
+        shader={sourceless}
+        stages={switcher}
+      />
+    );
   if (!shader)
     return (
       <Empty icon={Code} title="No shaders">
@@ -42,7 +56,7 @@ export function Shaders({ snapshot, draw }: DrawProps) {
   return (
     <>
       <div className="toolbar">
-        <Segments label="Stage" choices={stages} value={stage} onChange={chooseStage} />
+        {switcher}
         <span className="grow" />
         <Segments
           label="Form"

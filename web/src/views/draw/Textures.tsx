@@ -2,11 +2,13 @@ import { ImageOff } from "lucide-react";
 import { pictureUrl } from "../../api/pictures";
 import { bytes, joined, plural, size, words } from "../../lib/format";
 import { Empty } from "../../ui/states";
+import { useTextureDescriptions } from "../chat/api";
 import type { DrawProps } from "./DrawPane";
 import { Gallery } from "./Gallery";
 
 export function Textures({ snapshot, draw }: DrawProps) {
   const { textures, texture_levels: levels } = draw;
+  const descriptions = useTextureDescriptions(snapshot.id).data;
   if (!textures.length)
     return (
       <Empty icon={ImageOff} title="No textures">
@@ -23,6 +25,7 @@ export function Textures({ snapshot, draw }: DrawProps) {
         missing: words(it.missing ?? ""),
         url: (style) => pictureUrl("texture", snapshot, { api_id: draw.api_id, index, ...style }),
         facts: [
+          ["A model sees", descriptions?.[it.texture_id]],
           ["Format", it.view?.format || it.format],
           [
             "Size",

@@ -4,6 +4,7 @@ import { words } from "../../lib/format";
 import { overviewUrl } from "../../lib/url";
 import { Notice } from "../../ui/states";
 import { Throttled } from "../telemetry/Throttled";
+import { Assist } from "../chat/Assist";
 import { Breakdown } from "./Breakdown";
 import { CostliestDraws } from "./CostliestDraws";
 import { Findings } from "./Findings";
@@ -28,6 +29,7 @@ export function Overview({ snapshot }: { snapshot: Snapshot }) {
             The analysis stage “{stage}” failed: {error}
           </Notice>
         ))}
+        <Assist key={snapshot.id} snapshot={snapshot} />
         <FrameTimeline snapshot={snapshot} />
         <div className="overview-columns">
           <Findings snapshot={snapshot} />

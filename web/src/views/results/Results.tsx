@@ -7,7 +7,7 @@ import { bytes } from "../../lib/format";
 import { setParams, useChoice, useParam } from "../../lib/url";
 import { Button, Select } from "../../ui/controls";
 import { SidebarItem } from "../../ui/layout";
-import { Empty, ErrorNotice, Loaded } from "../../ui/states";
+import { Empty, ErrorNotice, Loaded, Notice } from "../../ui/states";
 import { Preview } from "./Preview";
 
 const REPORTS = "reports";
@@ -88,6 +88,9 @@ export function Results({ snapshot }: { snapshot: Snapshot }) {
           </a>
         </div>
         <ErrorNotice error={write.error} />
+        {write.data?.warning && (
+          <Notice tone="warning">The report has no narrative: {write.data.warning}</Notice>
+        )}
         {file ? (
           <Preview key={file.path} file={file} />
         ) : (

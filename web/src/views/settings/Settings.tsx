@@ -3,6 +3,7 @@ import { RATES, THEMES, useMeasureFor, useRate, useTheme } from "../../lib/prefe
 import { Segments, Select } from "../../ui/controls";
 import { Facts, Panel } from "../../ui/layout";
 import { Loaded } from "../../ui/states";
+import { ModelSettings } from "../chat/ModelSettings";
 import { ServerSettings } from "./ServerSettings";
 
 /** Keys are in backquotes. */
@@ -55,6 +56,7 @@ export function Settings() {
           </div>
         </Panel>
         <Loaded query={server}>{(it) => <ServerSettings server={it} />}</Loaded>
+        <ModelSettings />
         <Panel title="Keyboard">
           <div className="padded">
             <Facts
