@@ -1,12 +1,12 @@
 //! `cargo xtask bench regressions`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::super::programs::{self, FRAME, Programs, Truth};
 use super::super::report::{self, Targets};
 use super::{ask, rows, words};
 
-const CALIBRATION_STEPS: usize = 4;
+const CALIBRATION_STEPS: usize = 3;
 
 /// Count how often `check` fails an unchanged build, and how often it finds one slower draw
 #[derive(clap::Args)]
@@ -24,6 +24,9 @@ pub struct Args {
     /// Frames in each recording
     #[arg(long, value_name = "N", default_value = "2")]
     frames: u32,
+    /// The most recordings of each side: another is made while `check` cannot tell
+    #[arg(long, value_name = "N", default_value = "3")]
+    attempts: u32,
     /// The demo's picture size
     #[arg(long, value_name = "WxH")]
     size: Option<String>,
@@ -49,12 +52,14 @@ struct Tally {
     false_alarms: usize,
     undecided: usize,
     detected: usize,
+    /// Checks that needed more than one recording of each side.
+    repeated: usize,
     /// What the draw was said to add, as shares of the frame.
     shares: Vec<f64>,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { programs, scene, slower, trials, frames, size } = args;
+    let Args { programs, scene, slower, trials, frames, attempts, size } = args;
     let programs = Programs::find(programs)?;
     let size = size.map(|size| format!("--size {size}")).unwrap_or_default();
     let mut causes = scene.causes();
@@ -68,15 +73,30 @@ pub fn run(args: Args) -> Result<()> {
         let at = trial % causes.len();
         let (cause, tally, project) = (&causes[at], &mut tallies[at], programs.project()?);
         let (usual, worse) = scene.builds(cause);
+        let time = programs.measure_for.as_ref().map(|it| format!("--measure-for {it}"));
+        let flags = format!("--frame {FRAME} --frames {frames} {}", time.unwrap_or_default());
+        let record = |(name, build): (&str, &String)| {
+            ask(&project, &format!("record --name {name} {flags}"), &format!("{build} {size}"))
+        };
         let mut builds = [("base", &usual), ("same", &usual), ("worse", &worse)];
         builds.rotate_left(trial % 3);
-        for (name, build) in builds {
-            let time = programs.measure_for.as_ref().map(|it| format!("--measure-for {it}"));
-            let flags = format!("--frame {FRAME} --frames {frames} {}", time.unwrap_or_default());
-            ask(&project, &format!("record --name {name} {flags}"), &format!("{build} {size}"))?;
-        }
-        let (unchanged, _) = ask(&project, "check same --baseline base", "")?;
-        let (status, checked) = ask(&project, "check worse --baseline base", "")?;
+        builds.into_iter().try_for_each(|build| record(build).map(drop))?;
+        // The documented recipe: while it cannot tell, record both sides once more.
+        let mut decide = |build: (&str, &String)| -> Result<(i32, serde_json::Value)> {
+            let check = || ask(&project, &format!("check {} --baseline base", build.0), "");
+            let mut result = check()?;
+            tally.repeated += usize::from(result.0 == 2 && attempts > 1);
+            for _ in 1..attempts {
+                if result.0 == 2 {
+                    record(("base", &usual))?;
+                    record(build)?;
+                    result = check()?;
+                }
+            }
+            Ok(result)
+        };
+        let (unchanged, _) = decide(("same", &usual))?;
+        let (status, checked) = decide(("worse", &worse))?;
         let is_draw =
             |case: &&serde_json::Value| case["outcome"] == "failed" && !case["api_id"].is_null();
         let blamed: Vec<_> =
@@ -119,6 +139,11 @@ fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally]) -> Result<()> {
     let total = |of: fn(&Tally) -> usize| tallies.iter().map(of).sum::<usize>();
     let (trials, detected) = (total(|it| it.trials), total(|it| it.detected));
     let (alarms, undecided) = (total(|it| it.false_alarms), total(|it| it.undecided));
+    println!(
+        "{} of the {} checks asked for another recording.\n",
+        total(|it| it.repeated),
+        2 * trials
+    );
     let mut targets = Targets::default();
     let unchanged = format!(
         "{alarms} false alarms and {undecided} \"cannot tell\" in {trials} unchanged builds"
@@ -141,19 +166,13 @@ fn calibrate(
     cause: &mut Cause,
     wanted: f64,
 ) -> Result<Truth> {
-    let mut tried: Vec<(f64, Truth)> = Vec::new();
+    let time = |cause: &Cause| -> Result<Truth> {
+        programs.ask_demo(&words(&format!("{} {size} --time-fixes", scene.builds(cause).1)))
+    };
     for _ in 0..CALIBRATION_STEPS {
-        let flags = format!("{} {size} --time-fixes", scene.builds(cause).1);
-        let truth: Truth = programs.ask_demo(&words(&flags))?;
-        let factor = (wanted / added_share(&truth).max(1e-3)).clamp(0.1, 10.0);
-        tried.push((cause.amount, truth));
-        cause.amount *= factor;
+        cause.amount *= (wanted / added_share(&time(cause)?).max(1e-3)).clamp(0.1, 10.0);
     }
-    let miss = |it: &(f64, Truth)| (added_share(&it.1) - wanted).abs();
-    let best = tried.into_iter().min_by(|a, b| miss(a).total_cmp(&miss(b)));
-    let (amount, truth) = best.context("nothing was tried")?;
-    cause.amount = amount;
-    Ok(truth)
+    time(cause)
 }
 
 /// The demo times the slower frame, and what undoing the change saves.

@@ -25,6 +25,8 @@ pub struct Costs<'a> {
     /// For each draw of each side, its pair of passes and its position among that one's members.
     seats: [Vec<(usize, usize)>; 2],
     frames: [f64; 2],
+    /// The weights of the draws whose work differs, together.
+    changed_weight: f64,
 }
 
 struct PassPair {
@@ -72,7 +74,10 @@ impl<'a> Costs<'a> {
             frames: [0, 1]
                 .map(|side| measures[side].passes.iter().flatten().map(|it| it.cost()).sum()),
             measures,
+            changed_weight: 0.0,
         };
+        let changed = draws.iter().filter(|draw| draw.is_other_work());
+        costs.changed_weight = changed.map(|it| costs.weight(costs.draw_costs(places(it)))).sum();
         costs.seat(draws, least);
         for at in 0..costs.passes.len() {
             let pass = &costs.passes[at];
@@ -97,7 +102,7 @@ impl<'a> Costs<'a> {
             let row =
                 |side: usize| Some(rows[side][self.sides[side].last().slot_of(places[side]?)]);
             let own_rows = [row(0), row(1)];
-            let weight = self.weight(self.draw_costs(places));
+            let weight = self.draw_weight(draw);
             let work = match () {
                 () if own_rows[0] != own_rows[1] || draw.is_clearly_other_work() => Work::Other,
                 () if draw.is_other_work() => Work::Similar,
@@ -122,7 +127,7 @@ impl<'a> Costs<'a> {
         seats.dedup();
         let change = |(row, at): (usize, usize)| self.member_change(&self.passes[row], at);
         let delta = seats.into_iter().map(change).sum::<Option<Quantity>>();
-        self.change(self.draw_costs(places), delta, || {
+        self.change(self.draw_costs(places), (delta, self.draw_weight(draw)), || {
             let time = |side: usize| Some(&self.sides[side].last().view.draw(places[side]?).time);
             let unmeasured = (0..2).filter_map(time).find(|time| time.estimate.is_none());
             unmeasured.and_then(|time| time.reason.clone())
@@ -131,7 +136,7 @@ impl<'a> Costs<'a> {
 
     pub fn of_pass(&self, row: usize) -> CostChange {
         let pass = &self.passes[row];
-        self.change(pass.costs(), self.pass_change(pass), || {
+        self.change(pass.costs(), (self.pass_change(pass), self.weight(pass.costs())), || {
             let unmeasured = (0..2).find(|side| pass.levels[*side].is_none())?;
             let passes = &self.sides[unmeasured].last().view.frame.passes;
             passes.get(pass.slots[unmeasured]?)?.time.reason.clone()
@@ -146,7 +151,7 @@ impl<'a> Costs<'a> {
             Quantity::new(a.value + b.value, a.deviation() + b.deviation())
         };
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
-        self.change(costs, changes.reduce(add), || None)
+        self.change(costs, (changes.reduce(add), 1.0), || None)
     }
 
     pub fn drift_of(&self, row: usize) -> Option<PassDrift> {
@@ -222,10 +227,17 @@ impl<'a> Costs<'a> {
         (0..2).filter_map(share).sum::<f64>() / 2.0
     }
 
+    /// Draws whose work differs are the suspects before any time is seen, so they are a family of
+    /// their own, and a lone one needs no more evidence than the frame does.
+    fn draw_weight(&self, draw: &DrawDiff) -> f64 {
+        let weight = self.weight(self.draw_costs(places(draw)));
+        if draw.is_other_work() && weight > 0.0 { weight / self.changed_weight } else { weight }
+    }
+
     fn change(
         &self,
         costs: [Option<f64>; 2],
-        delta: Option<Quantity>,
+        (delta, weight): (Option<Quantity>, f64),
         reason: impl FnOnce() -> Option<String>,
     ) -> CostChange {
         let [base, new] = costs;
@@ -244,7 +256,7 @@ impl<'a> Costs<'a> {
             delta_low: Some(low),
             delta_high: Some(high),
             share: Some(delta.value / self.frames[0]).filter(|share| share.is_finite()),
-            verdict: match is_beyond_noise(delta, self.weight(costs)) {
+            verdict: match is_beyond_noise(delta, weight) {
                 true if delta.value > 0.0 => CostVerdict::Slower,
                 true => CostVerdict::Faster,
                 false => CostVerdict::WithinNoise,

@@ -8,7 +8,7 @@ use distrs::StudentsT;
 const FREEDOM: f64 = 20.0;
 /// The 97.5th percentile of Student's t with that freedom.
 const REACH: f64 = 2.086;
-/// The chance that noise passes for a slowdown anywhere in one family: draws, passes or budgets.
+/// The chance that noise passes for a slowdown anywhere in one family of tests, such as passes.
 const FALSE_ALARMS: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -42,7 +42,7 @@ pub struct Measures {
 
 /// One frame's costs.
 struct Sample {
-    /// By slot, with whether the draws were timed as shares of this very time.
+    /// By slot, with whether it was timed in the same replays as its draws.
     passes: Vec<Option<(Quantity, bool)>>,
     draws: Vec<Option<Quantity>>,
 }
@@ -101,10 +101,16 @@ impl<'a> Side<'a> {
             let found = |(at, sample): (usize, &Sample)| {
                 let draw =
                     self.pairings.get(at).map_or(Some(draw), |it| it.draws.partners[0][draw])?;
-                let (pass, is_shared) = sample.passes[self.frames[at].slot_of(draw)]?;
+                let (pass, is_replayed) = sample.passes[self.frames[at].slot_of(draw)]?;
                 let mut share = sample.draws[draw]?.times(1.0 / pass.value);
-                if !is_shared {
-                    share.variance += pass.times(share.value / pass.value).variance;
+                // An ablation is found as a share of the replayed pass, and its interval then takes
+                // in the doubt in that pass's time, which is no doubt in the share.
+                let of_pass = pass.times(share.value / pass.value).variance;
+                let method = self.frames[at].view.draw(draw).time.method;
+                if !is_replayed {
+                    share.variance += of_pass;
+                } else if method == Some(Method::Ablation) {
+                    share.variance = (share.variance - of_pass).max(share.variance / 2.0);
                 }
                 Some(share)
             };
@@ -183,7 +189,7 @@ impl Sample {
                 let cost = quantity(time, imported_noise, unrepeated_noise)?;
                 Some((cost, time.method == Some(Method::Replay)))
             });
-            Some(timed.unwrap_or((sum, true))).filter(|(cost, _)| cost.value > 0.0)
+            Some(timed.unwrap_or((sum, false))).filter(|(cost, _)| cost.value > 0.0)
         };
         Self { passes: sums.into_iter().enumerate().map(pass).collect(), draws }
     }

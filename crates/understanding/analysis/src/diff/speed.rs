@@ -238,6 +238,8 @@ impl Fit {
             let shared =
                 self.leverage[0] * base.variance + self.leverage[1] * factor * new.variance;
             variance += 2.0 * scaled.value.max(0.0) * shared;
+            // The slope halfway, as for the pass, so that the two agree on a change that is one.
+            variance /= factor.max(1.0);
         }
         Some(Quantity { value: scaled.value - base.value, variance })
     }

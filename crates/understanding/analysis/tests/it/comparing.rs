@@ -83,6 +83,7 @@ fn outcome(base: &[Frame], new: &[Frame]) -> CheckOutcome {
 fn drift_raises_no_alarm_and_hides_no_slower_draw() {
     const TRIALS: usize = 400;
     let (mut noise, mut alarms, mut found, mut covered) = (Noise(1), 0, 0, 0);
+    let mut harmless_alarms = 0;
     for trial in 0..TRIALS {
         let mut run = |frame, costs: &[f64]| {
             let slowness = 1.0 + 0.3 * noise.uniform();
@@ -91,7 +92,9 @@ fn drift_raises_no_alarm_and_hides_no_slower_draw() {
         let at = trial % COSTS.len();
         let (base, same) = (run(build(), &COSTS), run(build(), &COSTS));
         let worse = run(with_more_indices(build(), at..at + 1), &with_cost(at, 400.0));
+        let harmless = run(with_more_indices(build(), at..at + 1), &COSTS);
         alarms += usize::from(outcome(&base, &same) != CheckOutcome::Passed);
+        harmless_alarms += usize::from(outcome(&base, &harmless) == CheckOutcome::Failed);
         let compared = compare(&base, &worse);
         let first = &against_baseline(&compared, DEFAULT_THRESHOLD_PERCENT)[0];
         found += usize::from(
@@ -108,6 +111,7 @@ fn drift_raises_no_alarm_and_hides_no_slower_draw() {
         );
     }
     assert!(alarms <= TRIALS / 50, "{alarms} false alarms");
+    assert!(harmless_alarms <= TRIALS / 50, "{harmless_alarms} harmless changes failed");
     assert!(found >= TRIALS * 98 / 100, "{found} found");
     assert!((TRIALS * 93 / 100..TRIALS).contains(&covered), "{covered} intervals hold the truth");
 }

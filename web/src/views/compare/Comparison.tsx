@@ -1,0 +1,139 @@
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import type { Schemas } from "../../api/client";
+import { pictureUrl } from "../../api/pictures";
+import type { Snapshot } from "../../api/snapshots";
+import { count, duration, joined, percent, plural, words } from "../../lib/format";
+import { overviewUrl, useChoice, useParam } from "../../lib/url";
+import { Segments } from "../../ui/controls";
+import { Panel } from "../../ui/layout";
+import { Loaded, Notice } from "../../ui/states";
+import { Cost } from "../../ui/values";
+import { Picture } from "../../viewers/Picture";
+import { type Comparison as Compared, signed, signedPercent, span, useComparison } from "./api";
+import { Change } from "./Change";
+import { rowsOf, type Level } from "./rows";
+import { Verdict } from "./Verdict";
+import { Waterfall } from "./Waterfall";
+
+const LEVELS: Level[] = ["draws", "passes"];
+
+export function Comparison({ base, next, snapshots }: { base: string; next: string; snapshots: Snapshot[] }) {
+  return (
+    <Loaded query={useComparison(base, next)}>{(it) => <Shown compared={it} snapshots={snapshots} />}</Loaded>
+  );
+}
+
+function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapshot[] }) {
+  const { counts, frame, unit, noise, drift } = compared;
+  const [level, setLevel] = useChoice("by", LEVELS, compared.spike ? "passes" : "draws");
+  const rows = rowsOf(compared, level);
+  const key = useParam("row");
+  const chosen = rows.find((row) => row.key === key) ?? rows[0];
+  const last = (side: Compared["base"]) => snapshots.find((it) => it.id === side.at(-1)?.snapshot_id);
+  const sides = [last(compared.base), last(compared.new)] as const;
+  return (
+    <>
+      {compared.obstacles.map((text) => (
+        <Notice key={text} tone="warning">
+          These costs do not compare fairly: {text}
+        </Notice>
+      ))}
+      <div className="compare-frames">
+        <Side title="Base" snapshot={sides[0]} of={[compared.base.length, noise.base_runs]}>
+          <Cost value={frame.base} inClocks={unit === "clocks"} />
+        </Side>
+        <section className="panel compare-total" aria-label="The frame's change">
+          <Verdict cost={frame} />
+          {frame.delta == null ? (
+            <span className="soft">{words(frame.reason ?? "")}</span>
+          ) : (
+            <>
+              <strong className={`number ${frame.verdict}`}>{signedPercent(frame.share ?? 0)}</strong>
+              <span className="number">{signed(frame.delta, unit)}</span>
+              <span className="faint number">{span(frame, unit)}</span>
+            </>
+          )}
+          {drift != null && Math.abs(drift) >= 0.005 && (
+            <span className="soft">
+              Unchanged work took {percent(Math.abs(drift))} {drift > 0 ? "longer" : "less"}. That is put down
+              to the machine, and taken out.
+            </span>
+          )}
+        </section>
+        <Side title="New" snapshot={sides[1]} of={[compared.new.length, noise.new_runs]}>
+          <Cost value={frame.new} inClocks={unit === "clocks"} />
+        </Side>
+      </div>
+      {compared.spike && <Spike spike={compared.spike} />}
+      <div className="compare-columns">
+        <Panel
+          title="What got slower and faster"
+          note={joined(
+            `${plural(counts.paired, "draw")} paired`,
+            ...(["changed", "moved", "added", "removed"] as const).map(
+              (name) => counts[name] > 0 && `${count(counts[name])} ${name}`,
+            ),
+          )}
+          tools={<Segments label="Compare by" choices={LEVELS} value={level} onChange={setLevel} />}
+        >
+          <Waterfall compared={compared} rows={rows} chosen={chosen} level={level} />
+        </Panel>
+        {chosen && <Change compared={compared} row={chosen} sides={sides} />}
+      </div>
+      {compared.notes.map((note) => (
+        <Notice key={note}>{words(note)}</Notice>
+      ))}
+    </>
+  );
+}
+
+function Side({
+  title,
+  snapshot,
+  of: [captures, runs],
+  children,
+}: {
+  title: string;
+  snapshot: Snapshot | undefined;
+  of: [captures: number, runs: number];
+  children: ReactNode;
+}) {
+  const src = snapshot?.screenshot
+    ? pictureUrl("screenshot", snapshot, { max_side: 1024, rotate: snapshot.rotation })
+    : undefined;
+  const name = snapshot && <Link href={overviewUrl(snapshot.id)}>{snapshot.name}</Link>;
+  return (
+    <Panel
+      title={title}
+      note={
+        <>
+          {name} · {plural(captures, "capture")} from {plural(runs, "run")}
+        </>
+      }
+      tools={children}
+    >
+      <Picture src={src} alt={`${title} screenshot`} className={src ? "compare-picture" : "grow"} />
+    </Panel>
+  );
+}
+
+function Spike({ spike }: { spike: Schemas["SpikeAccount"] }) {
+  return (
+    <Panel
+      title="What made the spike"
+      note={`Frame ${spike.frame_number} took ${duration(spike.ns)}, where a normal one takes ${duration(spike.normal_ns)}`}
+    >
+      <table>
+        <tbody>
+          {spike.causes.map((cause, at) => (
+            <tr key={at}>
+              <td className="number slower">+{duration(cause.ns)}</td>
+              <td className="compare-wide">{words(cause.text)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </Panel>
+  );
+}

@@ -1,0 +1,44 @@
+/** Two real builds of the demo, compared. Their times vary, so only their work is asserted. */
+
+import { button, expect, expectLoaded, link, region, test } from "./support/test.js";
+
+const record = (server, version, ...flags) =>
+  server.run(
+    ...["record", "--frame", "2", "--measure-for", "0.2", "--name", `build ${version}`, "--version", version],
+    ...["--", server.program, "demo-app", "--scene", "blended", "--size", "192x128", ...flags],
+  );
+
+test("a trend leads to a comparison, and that to the edit and to both draws", async ({
+  page,
+  server,
+  open,
+}) => {
+  await record(server, "1.0");
+  await record(server, "1.1", "--regress", "shader");
+  await open("/");
+  await link(page, "Compare").click();
+  await expect(page.getByText("Choose two builds")).toBeVisible();
+  await region(page, "Trend")
+    .getByRole("link", { name: /^1\.1: / })
+    .click();
+  await expect(page.getByLabel("Base", { exact: true }).first()).toHaveValue("1");
+  await expectLoaded(page.getByAltText("Base screenshot"));
+  await expectLoaded(page.getByAltText("New screenshot"));
+
+  const changes = region(page, "What got slower and faster");
+  await expect(changes).toContainText("40 draws paired · 1 changed");
+  await changes.getByRole("button", { name: /^Heavy 5/ }).click();
+  const edit = page.getByLabel("The edit to the fragment shader");
+  await expect(edit.locator(".added").first()).toContainText("grain");
+
+  const [{ api_id: id }] = await server.run(
+    "query",
+    "SELECT api_id FROM draws WHERE marker LIKE '%Heavy 5' AND snapshot_id = 2",
+  );
+  await link(page, `Open draw ${id} in new`).click();
+  await expect(page).toHaveURL(`${server.url}/captures/2/explorer?draw=${id}`);
+  await page.goBack();
+  await button(page, "Swap the sides").click();
+  await changes.getByRole("button", { name: /^Heavy 5/ }).click();
+  await expect(edit.locator(".removed").first()).toContainText("grain");
+});
