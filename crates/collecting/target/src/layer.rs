@@ -9,6 +9,7 @@ use crate::LaunchError;
 pub const LAYER_NAME: &str = "VK_LAYER_DRAWSCOPE_capture";
 pub const LIBRARY_FILE: &str =
     if cfg!(windows) { "drawscope_layer_vulkan.dll" } else { "libdrawscope_layer_vulkan.so" };
+const MANIFEST_FILE: &str = "drawscope.json";
 const API_VERSION: &str = "1.4.341";
 
 #[derive(Clone)]
@@ -47,19 +48,41 @@ impl Layer {
             let cause = io::Error::other("a layer manifest can only name a UTF-8 path");
             return Err(LaunchError::BadLayer { path: library, cause });
         };
-        let manifest = serde_json::json!({
-            "file_format_version": "1.1.2",
-            "layer": {
-                "name": LAYER_NAME,
-                "type": "GLOBAL",
-                "library_path": library_path,
-                "api_version": API_VERSION,
-                "implementation_version": "1",
-                "description": "drawscope's capture layer",
-            },
-        });
-        fs::write(folder.join("drawscope.json"), manifest.to_string()).map_err(LaunchError::Folder)
+        let manifest = manifest(LAYER_NAME, library_path);
+        fs::write(folder.join(MANIFEST_FILE), manifest).map_err(LaunchError::Folder)
     }
+}
+
+/// Writes `library` and a manifest that calls it `name`, into a folder that may be moved.
+pub fn write_layer(library: &[u8], folder: &Path, name: &str) -> io::Result<[PathBuf; 2]> {
+    if library.is_empty() {
+        return Err(io::Error::other("this drawscope was built without its Vulkan layer"));
+    }
+    fs::create_dir_all(folder)?;
+    let files = [LIBRARY_FILE, MANIFEST_FILE].map(|file| folder.join(file));
+    // Writing into a library that a running app has loaded would crash the app.
+    if files[0].exists() {
+        fs::remove_file(&files[0])?;
+    }
+    fs::write(&files[0], library)?;
+    let beside_manifest = format!(".{}{LIBRARY_FILE}", std::path::MAIN_SEPARATOR);
+    fs::write(&files[1], manifest(name, &beside_manifest))?;
+    Ok(files)
+}
+
+fn manifest(name: &str, library_path: &str) -> String {
+    let manifest = serde_json::json!({
+        "file_format_version": "1.1.2",
+        "layer": {
+            "name": name,
+            "type": "GLOBAL",
+            "library_path": library_path,
+            "api_version": API_VERSION,
+            "implementation_version": "1",
+            "description": "drawscope's capture layer",
+        },
+    });
+    format!("{manifest:#}\n")
 }
 
 /// The variables that load the layer in `folder` above the user's own layers.

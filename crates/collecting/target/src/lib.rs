@@ -8,6 +8,7 @@ mod app;
 mod connections;
 mod layer;
 mod local;
+mod preload;
 mod stat;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -22,7 +23,8 @@ use std::sync::atomic::AtomicBool;
 
 pub use app::Exit;
 pub use connections::ConnectionId;
-pub use layer::{LAYER_NAME, LIBRARY_FILE, Layer};
+pub use layer::{LAYER_NAME, LIBRARY_FILE, Layer, write_layer};
+pub use preload::Gles;
 pub use target::{Message, Target};
 
 /// Returns a flag that Ctrl-C, a hang-up or `kill` sets, instead of ending this process. The app
@@ -41,6 +43,7 @@ pub struct Launch {
     /// The program and its arguments.
     pub command: Vec<OsString>,
     pub layer: Layer,
+    pub gles: Gles,
     /// Whether the app may read a file or pipe on this process's standard input.
     pub shares_stdin: bool,
 }
@@ -55,6 +58,8 @@ pub enum LaunchError {
     CannotStart { program: String, cause: io::Error },
     #[error("this drawscope was built without its Vulkan layer: name one with --layer-dir")]
     NoLayer,
+    #[error("this drawscope has no OpenGL ES layer; it exists for Linux and Android")]
+    NoGlesLayer,
     #[error("cannot use the layer {}: {cause}", path.display())]
     BadLayer { path: PathBuf, cause: io::Error },
     #[error("cannot set up a temporary folder for the layer: {0}")]

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::app::App;
 use crate::connections::{Connections, Source};
 use crate::system::{self, Family};
-use crate::{Exit, Launch, LaunchError, layer};
+use crate::{Exit, Gles, Launch, LaunchError, layer};
 
 pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
 /// How long an app has to end by itself once asked, and then once forced.
@@ -27,17 +27,24 @@ pub(crate) struct LocalApp {
     folder: TempDir,
 }
 
-pub(crate) fn launch(launch: &Launch) -> Result<(LocalApp, Source), LaunchError> {
+pub(crate) fn launch(
+    launch: &Launch,
+    variables: &[(&str, &std::ffi::OsStr)],
+) -> Result<(LocalApp, Source), LaunchError> {
     let (program, arguments) = launch.command.split_first().ok_or(LaunchError::NoProgram)?;
     let folder = system::private_folder().map_err(LaunchError::Folder)?;
     remove_leftovers(folder.path());
-    launch.layer.install(folder.path())?;
     let socket = folder.path().join(SOCKET_FILE);
     let source = listen(&socket).map_err(LaunchError::Folder)?;
 
     let mut process = Command::new(program);
     process.args(arguments).stdout(io::stderr()).env(SOCKET_VARIABLE, &socket);
-    process.envs(layer::environment(folder.path(), |name| env::var_os(name)));
+    if !matches!(launch.gles, Gles::Alone(_)) {
+        launch.layer.install(folder.path())?;
+        process.envs(layer::environment(folder.path(), |name| env::var_os(name)));
+    }
+    process.envs(launch.gles.install(folder.path(), |name| env::var_os(name))?);
+    process.envs(variables.iter().copied());
     if !launch.shares_stdin {
         process.stdin(Stdio::null());
     }

@@ -1,5 +1,6 @@
 //! A running app.
 
+use std::ffi::OsStr;
 use std::time::Duration;
 
 use drawscope_protocol::{Command, Event};
@@ -27,7 +28,12 @@ pub struct Target {
 impl Target {
     /// Starts the app. What it prints goes to this process's stderr.
     pub fn launch(launch: &Launch) -> Result<Self, LaunchError> {
-        local::launch(launch).map(Self::new)
+        Self::launch_with(launch, &[])
+    }
+
+    /// With more environment variables for the app.
+    pub fn launch_with(launch: &Launch, variables: &[(&str, &OsStr)]) -> Result<Self, LaunchError> {
+        local::launch(launch, variables).map(Self::new)
     }
 
     /// Starts the app afresh. Whatever that changes on the device is put back when this is dropped.

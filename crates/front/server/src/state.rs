@@ -33,6 +33,8 @@ pub struct Options {
     pub ui: crate::ui::UiFiles,
     /// For a live capture whose request gives no time.
     pub measure_for: Option<Duration>,
+    /// Opens an Android device's counter gate for as long as an app is launched there.
+    pub opens_counter_gate: bool,
     /// Offers the MCP tools that start programs and try shaders.
     pub mcp_may_launch: bool,
 }
@@ -50,6 +52,7 @@ impl Default for Options {
             settings: Settings::default(),
             ui: &[],
             measure_for: None,
+            opens_counter_gate: false,
             mcp_may_launch: false,
         }
     }
@@ -65,6 +68,7 @@ impl Options {
         let options = LiveOptions {
             programs: Programs { demo: self.demo_program.clone(), named: self.program.clone() },
             measure_for: self.measure_for,
+            opens_counter_gate: self.opens_counter_gate,
             sdpcli: self.sdpcli.as_deref().map(Sdpcli::new).transpose()?,
         };
         Ok(Arc::new(Live::new(service.clone(), options)))

@@ -39,6 +39,8 @@ pub enum Request {
     Read(Vec<Read>),
     /// Asks the driver what it compiles a pipeline of this unit to. Replies `Executables`.
     Executables { pipeline_id: u64 },
+    /// What `glGetProgramBinary` gives for a program of this unit. Replies `Data`.
+    ProgramBinary { pipeline_id: u64 },
     /// The hardware counters of this unit's queue. Replies `CounterList`.
     ListCounters,
     /// Reads some of them, as often as that takes. Replies `Counters`, with a row for each of

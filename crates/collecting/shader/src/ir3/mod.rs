@@ -1,7 +1,9 @@
 //! IR3, the machine code of Adreno GPUs, as Mesa's tools and Turnip print it.
 
+mod binary;
 mod line;
 
+pub use binary::disassemble_program;
 use drawscope_capture::DriverStatistic;
 
 use self::line::Instruction;

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsStr;
+use std::fs::File;
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use super::adb::{Adb, Output, join};
 use super::{AndroidError, Result, changes, listing, refuse};
@@ -97,10 +98,15 @@ impl Device {
     /// A shell that reads commands from its piped input and answers on its piped output. It ends
     /// when its input is closed.
     pub fn shell(&self) -> Result<Child> {
-        let mut command = self.adb.command();
-        command.args(["-s", &self.serial, "shell", "sh"]);
+        let mut command = self.shell_command("sh");
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         command.spawn().or_else(|cause| self.adb.cannot_run(&cause))
+    }
+
+    pub(super) fn shell_command(&self, code: &str) -> Command {
+        let mut command = self.adb.command();
+        command.args(["-s", &self.serial, "shell", code]);
+        command
     }
 
     pub fn push(&self, from: &Path, to: &str) -> Result<()> {
@@ -109,6 +115,14 @@ impl Device {
 
     pub fn pull(&self, from: &str, to: &Path) -> Result<()> {
         self.ask(&["pull".as_ref(), from.as_ref(), to.as_ref()]).map(drop)
+    }
+
+    /// With no time limit, since it may be large. adb gives no exit status for unaltered bytes.
+    pub(super) fn copy_output(&self, code: &str, to: File) -> Result<()> {
+        let mut command = self.adb.command();
+        command.args(["-s", &self.serial, "exec-out", code]).stdin(Stdio::null()).stdout(to);
+        command.output().or_else(|cause| self.adb.cannot_run(&cause))?;
+        self.run(&["true"]).map(drop)
     }
 
     /// Empty if it is not set.

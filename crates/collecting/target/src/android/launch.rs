@@ -1,12 +1,13 @@
 //! Gives an app the layers, and starts it.
 
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use drawscope_protocol::{LISTEN_MARK, SOCKET_VARIABLE, property_of};
 
 use super::app::AndroidApp;
-use super::changes::run_as;
+use super::home::{Home, Library};
 use super::{
     AppName, COUNTER_GATE, Changes, Device, Files, GLES_LAYER_FILE, Package, Result, Step, System,
     VULKAN_LAYER_FILE, dial, refuse,
@@ -14,7 +15,7 @@ use super::{
 use crate::LAYER_NAME;
 use crate::connections::Source;
 
-const UPLOADS: &str = "/data/local/tmp";
+const OUTPUT_FILE: &str = "drawscope.out";
 pub const FIRST_WITH_GLES_LAYERS: u32 = 29;
 const LONGEST_PROPERTY: usize = 91;
 /// With these, Meta's and Android XR's runtimes mark the end of each frame with a label.
@@ -31,13 +32,14 @@ pub struct AndroidLaunch {
     pub files: Option<PathBuf>,
     /// Lets every process on the device read the GPU's counters while the app runs.
     pub opens_counter_gate: bool,
-    /// The layers' environment variables, which reach them as properties.
-    pub variables: Vec<(String, String)>,
+    /// With this, the Vulkan layer gets no connection but a file to write, which this variable
+    /// names to it: see [`Started::fetch_output`].
+    pub output_variable: Option<&'static str>,
 }
 
 impl AndroidLaunch {
     pub fn new(app: AppName, serial: Option<String>) -> Self {
-        Self { app, serial, files: None, opens_counter_gate: false, variables: Vec::new() }
+        Self { app, serial, files: None, opens_counter_gate: false, output_variable: None }
     }
 }
 
@@ -48,19 +50,15 @@ pub struct Started {
     pub system: System,
     pub package: String,
     pub activity: String,
+    home: Home,
 }
 
-struct Library {
-    source: PathBuf,
-    file: &'static str,
-    /// The folder in which a debuggable system looks for it.
-    system_folder: &'static str,
-}
-
-/// Where the app's loader will find the layers.
-enum Home {
-    App { user: String },
-    System,
+impl Started {
+    /// Ends the app, and adds what its layer wrote to the end of `file`.
+    pub fn fetch_output(&self, file: File) -> Result<()> {
+        self.device.run(&["am", "force-stop", &self.package])?;
+        self.device.copy_output(&self.home.inside(&["cat", OUTPUT_FILE]), file)
+    }
 }
 
 struct Plan {
@@ -79,7 +77,7 @@ fn plan(device: &Device, system: &System, app: &AppName, files: Option<&Path>) -
     let package = device.package(&app.package)?;
     Ok(Plan {
         libraries: libraries(&Files::locate(files), system, &package)?,
-        home: home(device, system, &package)?,
+        home: Home::of(device, system, &package)?,
         activity: app.activity.clone().map_or_else(|| device.main_activity(&package), Ok)?,
         package,
     })
@@ -88,15 +86,26 @@ fn plan(device: &Device, system: &System, app: &AppName, files: Option<&Path>) -
 pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     let device = Device::choose(launch.serial.as_deref())?;
     let system = device.system()?;
-    let Plan { package, libraries, home, activity } =
+    let Plan { package, mut libraries, home, activity } =
         plan(&device, &system, &launch.app, launch.files.as_deref())?;
     // Abstract sockets share one set of names across the device.
     let socket = format!("drawscope-{:016x}", RandomState::new().hash_one(()));
+    let (first_step, variable) = match launch.output_variable {
+        Some(variable) => {
+            libraries.retain(|library| library.file == VULKAN_LAYER_FILE);
+            let path = format!("{}/{OUTPUT_FILE}", home.run(&device, &["pwd"])?);
+            (home.step_for(OUTPUT_FILE), (variable, path))
+        }
+        None => {
+            let address = format!("{LISTEN_MARK}{socket}");
+            (Step::Forward { socket: socket.clone() }, (SOCKET_VARIABLE, address))
+        }
+    };
 
-    let mut steps = vec![Step::Forward { socket: socket.clone() }];
-    steps.extend(libraries.iter().flat_map(|library| home.steps(library, &package.name)));
+    let mut steps = vec![first_step];
+    steps.extend(libraries.iter().flat_map(|library| home.steps_for(library)));
     steps.extend(gate(&device, launch)?);
-    steps.extend(properties(&system, launch, &socket)?);
+    steps.extend(properties(&system, variable)?);
     let settings = device.settings()?;
     let has_gles = libraries.iter().any(|library| library.file == GLES_LAYER_FILE);
     for (key, new) in [
@@ -110,16 +119,26 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     }
 
     let changes = Changes::announce(&device, steps)?;
-    libraries.iter().try_for_each(|library| home.install(&device, library, &package.name))?;
+    libraries.iter().try_for_each(|library| home.install(&device, library))?;
     changes.apply()?;
+    let source = if launch.output_variable.is_some() {
+        // If root makes it, the app must still be able to write it.
+        home.run(&device, &["sh", "-c", &format!("umask 0; true >{OUTPUT_FILE}")])?;
+        Box::new(|| None)
+    } else {
+        connect(&device, &socket)?
+    };
+    let started = Started { device, system, package: package.name, activity, home };
+    Ok((AndroidApp::start(started, changes, settings.contains_key("debug_app"))?, source))
+}
+
+fn connect(device: &Device, socket: &str) -> Result<Source> {
     let remote = format!("localabstract:{socket}");
     let port = device.ask(&["forward".as_ref(), "tcp:0".as_ref(), remote.as_ref()])?;
     let Ok(port) = port.trim().parse() else {
         return refuse(format!("adb forwarded no port, and said {port:?}: update adb"));
     };
-    let source = dial::keep_calling(port).or_else(|it| refuse(format!("no thread: {it}")))?;
-    let started = Started { device, system, package: package.name, activity };
-    Ok((AndroidApp::start(started, changes, settings.contains_key("debug_app"))?, source))
+    dial::keep_calling(port).or_else(|cause| refuse(format!("cannot start a thread: {cause}")))
 }
 
 fn libraries(files: &Files, system: &System, package: &Package) -> Result<Vec<Library>> {
@@ -131,60 +150,6 @@ fn libraries(files: &Files, system: &System, package: &Package) -> Result<Vec<Li
     let gles: Result<Library> = library(GLES_LAYER_FILE, "/data/local/debug/gles");
     let gles = gles.ok().filter(|_| system.api_level >= FIRST_WITH_GLES_LAYERS);
     Ok([vulkan].into_iter().chain(gles).collect())
-}
-
-fn home(device: &Device, system: &System, package: &Package) -> Result<Home> {
-    let name = &package.name;
-    if package.is_debuggable {
-        Ok(Home::App { user: device.user()? })
-    } else if !system.is_debuggable {
-        refuse(format!(
-            "{name} is not debuggable, so Android gives it no layer: install a build with \
-             android:debuggable=\"true\" (Unity: Development Build; Unreal: not For \
-             Distribution). `drawscope monitor --android` works with any app"
-        ))
-    } else if device.text(&["id", "-u"])? == "0" {
-        Ok(Home::System)
-    } else {
-        refuse(format!(
-            "{name} is not debuggable, but this device's system is: run `adb root`, then try again"
-        ))
-    }
-}
-
-impl Home {
-    fn upload_path(&self, library: &Library) -> String {
-        let folder = if let Self::System = self { library.system_folder } else { UPLOADS };
-        format!("{folder}/{}", library.file)
-    }
-
-    fn steps(&self, library: &Library, package: &str) -> Vec<Step> {
-        let mut steps = vec![Step::File { path: self.upload_path(library) }];
-        if let Self::App { user } = self {
-            let (package, name) = (package.to_owned(), library.file.to_owned());
-            steps.push(Step::AppFile { package, user: user.clone(), name });
-        }
-        steps
-    }
-
-    fn install(&self, device: &Device, library: &Library, package: &str) -> Result<()> {
-        let path = self.upload_path(library);
-        let Self::App { user } = self else {
-            device.text(&["mkdir", "-p", library.system_folder])?;
-            return device.push(&library.source, &path);
-        };
-        device.push(&library.source, &path)?;
-        // The app reads the upload as another user, and a pushed file keeps its mode.
-        device.text(&["chmod", "644", &path])?;
-        match device.script(&run_as(package, user, &["cp", &path, "."]))? {
-            copied if copied.status == 0 => Ok(()),
-            copied => refuse(format!(
-                "cannot copy the layer into {package} ({}): install the app again with `adb \
-                 install`, for the user who is in front",
-                copied.text
-            )),
-        }
-    }
 }
 
 /// Kernels from before 2022 have no gate.
@@ -207,13 +172,10 @@ fn gate(device: &Device, launch: &AndroidLaunch) -> Result<Option<Step>> {
     }))
 }
 
-fn properties(system: &System, launch: &AndroidLaunch, socket: &str) -> Result<Vec<Step>> {
-    let own = (SOCKET_VARIABLE.to_owned(), format!("{LISTEN_MARK}{socket}"));
-    let variables = launch.variables.iter().chain([&own]);
-    let variables = variables.map(|(variable, value)| (property_of(variable), value.clone()));
+fn properties(system: &System, (variable, value): (&str, String)) -> Result<Vec<Step>> {
     let labels = XR_LABEL_PROPERTIES.map(|(name, value)| (name.to_owned(), value.to_owned()));
     let mut steps = Vec::new();
-    for (name, new) in variables.chain(labels) {
+    for (name, new) in [(property_of(variable), value)].into_iter().chain(labels) {
         if new.len() > LONGEST_PROPERTY {
             return refuse(format!("{new:?} is over Android's limit of {LONGEST_PROPERTY} bytes"));
         }

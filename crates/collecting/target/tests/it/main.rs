@@ -13,7 +13,7 @@ const PATIENCE: Duration = Duration::from_secs(60);
 fn launch(command: &[&str]) -> Result<Target, String> {
     let command = command.iter().map(Into::into).collect();
     let layer = Layer::Embedded(b"no test here loads it");
-    Target::launch(&Launch { command, layer, shares_stdin: true })
+    Target::launch(&Launch { command, layer, gles: drawscope_target::Gles::Off, shares_stdin: true })
         .map_err(|error| error.to_string())
 }
 
@@ -49,7 +49,7 @@ fn what_cannot_be_started_is_named() {
     let launch = Launch {
         command: vec!["true".into()],
         layer: Layer::Folder("/nowhere".into()),
-        shares_stdin: true,
+        gles: drawscope_target::Gles::Off, shares_stdin: true,
     };
     assert!(Target::launch(&launch).err().unwrap().to_string().contains("/nowhere/libdrawscope"));
 }

@@ -90,6 +90,7 @@ impl<'a> Probe<'a> {
                 self.runner()?.time(&variants, &order).map(Reply::Times)
             }
             Request::Stamp { repeats } => self.runner()?.stamp(repeats).map(Reply::Stamps),
+            Request::ProgramBinary { .. } => Err("Vulkan has no programs".to_owned()),
             Request::ListCounters => counters::list(self.work).map(Reply::CounterList),
             Request::ReadCounters { counters, runs } => match runs {
                 Some(runs) => self.runner()?.counters_of_runs(&counters, &runs),

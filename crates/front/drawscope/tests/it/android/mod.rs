@@ -3,6 +3,7 @@
 mod doctor;
 mod failures;
 mod live;
+mod other_commands;
 mod record;
 mod restoring;
 

@@ -62,6 +62,9 @@ if may_have_layers and is_chosen:
     [layer] = [it for it in layers if it["name"] == settings["gpu_debug_layers"]]
     (app / "layer.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
     environment |= {"VK_LAYER_PATH": str(app), "VK_INSTANCE_LAYERS": layer["name"]}
+    if "gpu_debug_layers_gles" in settings:
+        # For an app that plays the part of Android's EGL itself.
+        environment["GLES_LAYER"] = str(app / "data" / settings["gpu_debug_layers_gles"])
 
 program, *arguments = (app / "command").read_text().splitlines()
 if (phone / "asleep").exists():
