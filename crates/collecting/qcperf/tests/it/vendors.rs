@@ -32,6 +32,14 @@ fn the_npu_makes_exactly_fastrpc_s_calls_and_believes_only_good_samples() {
 }
 
 #[test]
+fn the_audio_dsp_is_another_domain_with_no_vector_units() {
+    let printed = run(&mut with_library("fastrpc.c", "libcdsprpc.so").show(69));
+    let calls: Vec<_> = printed.error.lines().take(2).collect();
+    assert_eq!(calls, ["control 2 {0, 0} 8", &OPEN.replace("cdsp", "adsp")]);
+    assert!(printed.out.ends_with("0 = 12.5\n1 = 940.801\n"), "{}", printed.out);
+}
+
+#[test]
 fn a_step_that_fails_undoes_those_before_it() {
     let bench = with_library("fastrpc.c", "libcdsprpc.so");
     for (step, calls) in [

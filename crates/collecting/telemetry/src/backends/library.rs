@@ -1,6 +1,7 @@
 //! A vendor's library, loaded at run time so that a machine without it loses only that backend.
 #![allow(unsafe_code)]
 
+use std::error::Error;
 use std::ffi::OsStr;
 
 use crate::Host;
@@ -13,7 +14,8 @@ impl Library {
         // SAFETY: it is a driver's library, whose initialisers are made to run in any program.
         let library = unsafe { libloading::Library::new(name) };
         library.map(Self).map_err(|cause| {
-            let (name, cause) = (name.display().to_string(), cause.to_string());
+            let cause = cause.source().unwrap_or(&cause).to_string();
+            let name = name.display();
             let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(&cause);
             format!("cannot load {name}: {cause}")
         })

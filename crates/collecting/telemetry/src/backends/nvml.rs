@@ -2,12 +2,12 @@
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::path::PathBuf;
 
 use super::Opened;
 use super::library::{Library, require_local};
 use crate::{Backend, Catalog, Host, Metric, Reading, Signal, Value};
 
-const LIBRARY: &str = if cfg!(windows) { "nvml.dll" } else { "libnvidia-ml.so.1" };
 const GRAPHICS_CLOCK: c_uint = 0;
 const MEMORY_CLOCK: c_uint = 2;
 const DIE_SENSOR: c_uint = 0;
@@ -55,7 +55,7 @@ unsafe impl Send for Nvml {}
 
 pub fn open(host: &Host) -> Opened {
     require_local(host)?;
-    let library = Library::load(LIBRARY)?;
+    let library = Library::load(library_path())?;
     // SAFETY: the types are those of nvml.h, and `Nvml` keeps the library.
     let (calls, status) = unsafe {
         let calls = Calls {
@@ -83,6 +83,15 @@ pub fn open(host: &Host) -> Opened {
         }
     }
     if count == 0 { Err("NVML lists no GPU".to_owned()) } else { Ok(Box::new(nvml)) }
+}
+
+/// Given a bare name, Windows would also search the working folder.
+fn library_path() -> PathBuf {
+    if !cfg!(windows) {
+        return "libnvidia-ml.so.1".into();
+    }
+    let windows = std::env::var_os("SystemRoot").unwrap_or_else(|| r"C:\Windows".into());
+    PathBuf::from(windows).join(r"System32\nvml.dll")
 }
 
 impl Nvml {
