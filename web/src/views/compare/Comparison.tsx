@@ -113,7 +113,7 @@ function Side({
       }
       tools={children}
     >
-      <Picture src={src} alt={`${title} screenshot`} className={src ? "compare-picture" : "grow"} />
+      <Picture src={src} alt={`${title} screenshot`} className={src ? "compare-picture" : "compare-blank"} />
     </Panel>
   );
 }

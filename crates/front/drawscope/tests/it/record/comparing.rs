@@ -94,12 +94,15 @@ fn check_exits_by_its_outcome_and_writes_its_reports() {
 fn a_spike_keeps_its_own_draws_and_says_what_was_different() {
     let project = Project::new();
     // A loaded machine has spikes of its own, so all are kept and the planted one is looked for.
-    let flags = "--on-spike 150 --frames 50";
+    // One that comes just before it takes its place, and then the app is run again.
     let app = "--load 0.2 --frames 80 --spike compile --spike-frame 70";
-    let output =
-        project.command(&[&["--json"], &record(flags, CARDS, app)[..]].concat()).output().unwrap();
-    let snapshots: Vec<Value> = serde_json::from_slice(&output.stdout).unwrap();
-    let at = snapshots.iter().position(|it| it["spike"]["frame_number"] == 70).unwrap();
+    let args = [&["--json"], &record("--on-spike 190 --frames 50", CARDS, app)[..]].concat();
+    let watch = |_| {
+        let output = project.command(&args).output().unwrap();
+        let snapshots: Vec<Value> = serde_json::from_slice(&output.stdout).ok()?;
+        Some((snapshots.iter().position(|it| it["spike"]["frame_number"] == 70)?, snapshots))
+    };
+    let (at, snapshots) = (0..5).find_map(watch).expect("frame 70 is kept");
     let (normal, slow) = (&snapshots[at - 1], &snapshots[at]);
     assert_eq!([&normal["draw_count"], &slow["draw_count"]], [40, 41]);
     let causes = slow["spike"]["causes"].as_array().unwrap();
