@@ -105,7 +105,7 @@ fn cost_and_drift(program: &Path, seconds: u32, targets: &mut Targets) -> Result
 
 fn against_mpstat(program: &Path, seconds: u32, targets: &mut Targets) -> Result<()> {
     let cores = thread::available_parallelism()?.get();
-    let (mut rows, mut worst) = (Vec::new(), 0.0);
+    let (mut rows, mut worst, mut foreign) = (Vec::new(), 0.0, 0.0);
     for (threads, share) in [(1, 0.3), (cores, 0.5), (cores, 0.9)] {
         let (ours, theirs) = thread::scope(|scope| {
             for _ in 0..threads {
@@ -119,9 +119,12 @@ fn against_mpstat(program: &Path, seconds: u32, targets: &mut Targets) -> Result
         let ours = loads.iter().sum::<f64>() / loads.len() as f64;
         let made = 100.0 * share * threads as f64 / cores as f64;
         worst = (ours - theirs).abs().max(worst);
+        foreign = (theirs - made).max(foreign);
         rows.push([made, theirs, ours, ours - theirs].map(|percent| format!("{percent:.1}")));
     }
     table(["Load made, %", "mpstat", "drawscope", "Difference"], rows);
+    // On a machine that is saturated, any two tools agree.
+    targets.check("Little else was running", foreign < 10.0);
     targets.check("Within 3 points of mpstat", worst <= 3.0);
     Ok(())
 }
