@@ -9,6 +9,8 @@ mod flat;
 mod one_texel;
 mod outline;
 mod statistics;
+#[cfg(test)]
+mod tests;
 mod words;
 
 use self::outline::Item;

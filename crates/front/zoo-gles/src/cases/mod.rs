@@ -13,7 +13,7 @@ macro_rules! cases {
 }
 
 cases! {
-    routes: proc_address dlsym android_loader no_surface shared_contexts version_2;
+    routes: proc_address dlsym dlsym_next android_loader no_surface shared_contexts version_2;
     geometry: client_arrays streamed_buffers instanced_and_indirect;
     passes: loaded_attachments separate_attachments multisampled multisampled_surface labels;
     shaders: textures uniforms alpha_test program_pipeline program_binary;

@@ -29,6 +29,19 @@ pub unsafe fn dlsym() {
     two_tiles(&Kit::with(0, |_| glow::Context::from_loader_function(address)));
 }
 
+/// It takes each function from whatever library is loaded already, and else from EGL.
+pub unsafe fn dlsym_next() {
+    unsafe extern "C" {
+        fn dlsym(handle: isize, name: *const c_char) -> *const c_void;
+    }
+    const RTLD_NEXT: isize = -1;
+    let address = |display: &Display, name: &CStr| match dlsym(RTLD_NEXT, name.as_ptr()) {
+        found if found.is_null() => display.address(name.to_str().unwrap()),
+        found => found,
+    };
+    two_tiles(&Kit::with(0, |it| glow::Context::from_loader_function_cstr(|name| address(it, name))));
+}
+
 /// To be run with the driver held to OpenGL ES 2.0.
 pub unsafe fn version_2() {
     let kit = Kit::new();

@@ -137,7 +137,7 @@ pub unsafe fn alpha_test() {
 pub unsafe fn program_pipeline() {
     let kit = Kit::new();
     let gl = &kit.gl;
-    let create: unsafe extern "C" fn(u32, i32, *const *const std::ffi::c_char) -> Option<Program> =
+    let create: unsafe extern "C" fn(u32, i32, *const *const std::ffi::c_char) -> u32 =
         kit.function("glCreateShaderProgramv");
     let vertex = c"#version 310 es
         layout(location = 0) in vec2 position; uniform float tile;
@@ -145,11 +145,15 @@ pub unsafe fn program_pipeline() {
     let fragment = c"#version 310 es
         uniform mediump vec4 tint; out mediump vec4 colour; void main() { colour = tint; }";
     let [vertex, fragment] = [(VERTEX_SHADER, vertex), (FRAGMENT_SHADER, fragment)]
-        .map(|it| create(it.0, 1, &it.1.as_ptr()).unwrap());
-    let pipeline = gl.create_program_pipeline().unwrap();
-    gl.bind_program_pipeline(Some(pipeline));
-    gl.use_program_stages(pipeline, VERTEX_SHADER_BIT, Some(vertex));
-    gl.use_program_stages(pipeline, FRAGMENT_SHADER_BIT, Some(fragment));
+        .map(|it| NativeProgram(create(it.0, 1, &it.1.as_ptr()).try_into().unwrap()));
+    let generate: unsafe extern "C" fn(i32, *mut u32) = kit.function("glGenProgramPipelines");
+    let bind: unsafe extern "C" fn(u32) = kit.function("glBindProgramPipeline");
+    let use_stages: unsafe extern "C" fn(u32, u32, u32) = kit.function("glUseProgramStages");
+    let mut pipeline = 0;
+    generate(1, &mut pipeline);
+    bind(pipeline);
+    use_stages(pipeline, VERTEX_SHADER_BIT, vertex.0.get());
+    use_stages(pipeline, FRAGMENT_SHADER_BIT, fragment.0.get());
     kit.frames(|_| {
         for (tile, tint) in [(0.0, RED_TINT), (2.0, GREEN_TINT)] {
             gl.program_uniform_1_f32(

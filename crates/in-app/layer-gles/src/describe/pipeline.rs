@@ -1,5 +1,6 @@
 //! What the driver says that a draw's programs use.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use drawscope_capture::{Stage, UniformLayout, UniformMember};
@@ -12,8 +13,6 @@ use crate::state::UniformType;
 use crate::track::STAGES;
 
 const LONGEST_NAME: u32 = 1024;
-/// Begins the names that the host's rewrites add. Such a uniform stays zero.
-const OWN_PREFIX: &str = "drawscope_";
 
 /// A program, or the programs of a program pipeline.
 #[derive(Default)]
@@ -123,31 +122,35 @@ fn member(name: &str, offset: u32, of: UniformType, count: u32) -> Option<Unifor
 }
 
 impl Pipeline {
-    /// What a changed copy uses that a draw with this pipeline does not give it. A new store would
+    /// Checks that a draw with this pipeline gives a changed copy all that it uses. A new store would
     /// also escape being saved.
-    pub fn lacks_for(&self, gl: Gl, copy: u32, version: u32) -> Option<String> {
+    ///
+    /// One of the host's own rewrites may revive inputs that the compiler had found dead. Their
+    /// values do not matter, and this gives the locations of such attributes.
+    pub fn fit(&self, gl: Gl, copy: u32, version: u32, is_own: bool) -> Result<Vec<u32>, String> {
         let mut other = Self::default();
         other.add_attributes(gl, copy);
         other.add_uniforms(gl, copy, version);
         if version >= 31 {
             other.add_storage(gl, copy);
         }
-        let is_given = |new: &&Uniform| {
-            new.name.starts_with(OWN_PREFIX)
-                || new.location == u32::MAX
-                || self.uniforms.iter().any(|it| {
-                    (it.name.trim_end_matches("[0]"), it.of)
-                        == (new.name.trim_end_matches("[0]"), new.of)
-                })
-        };
-        let uniform = other.uniforms.iter().find(|it| !is_given(it)).map(|it| &it.name);
-        let block = other.blocks.iter().map(|it| &it.name);
-        let block = block.into_iter().find(|name| self.blocks.iter().all(|it| it.name != **name));
-        let attribute = other.attributes.iter().find(|it| !self.attributes.contains(it));
+        let key = |it: &Uniform| (it.name.trim_end_matches("[0]").to_owned(), it.of);
+        let given: HashSet<_> = self.uniforms.iter().map(key).collect();
+        let is_spared = |it: &Uniform| is_own && matches!(it.of, UniformType::Numbers { .. });
+        let uniform = other.uniforms.iter().find(|it| !is_spared(it) && !given.contains(&key(it)));
+        let block = other.blocks.iter().find(|new| self.blocks.iter().all(|it| it.name != new.name));
+        let attributes = other.attributes.iter().filter(|it| !self.attributes.contains(it));
         let stores = other.storage.iter().any(|it| !self.storage.contains(it));
-        let name = uniform.or(block).or(attribute.map(|it| &it.0)).map(String::as_str);
-        let name = name.or(stores.then_some("a storage buffer"))?;
-        Some(format!("the original has no {name} of that type and place"))
+        let names = [
+            uniform.map(|it| it.name.as_str()),
+            block.map(|it| it.name.as_str()),
+            attributes.clone().find(|_| !is_own).map(|it| it.0.as_str()),
+            stores.then_some("storage buffer"),
+        ];
+        match names.into_iter().flatten().next() {
+            Some(name) => Err(format!("the original has no {name} of that type and place")),
+            None => Ok(attributes.flat_map(|&(_, first, count)| first..first + count).collect()),
+        }
     }
 
     fn add_attributes(&mut self, gl: Gl, program: u32) {

@@ -82,12 +82,12 @@ impl Describer<'_, '_> {
         target
     }
 
+    /// 0 without multiview.
     fn views(&self, binding: u32, point: u32) -> u32 {
         let query = [binding, point, FRAMEBUFFER_ATTACHMENT_TEXTURE_NUM_VIEWS_OVR];
-        match self.machine.features.has("GL_OVR_multiview") {
-            true => self.machine.gl.value(Id::glGetFramebufferAttachmentParameteriv, &query),
-            false => 0,
-        }
+        let ask = || self.machine.gl.value(Id::glGetFramebufferAttachmentParameteriv, &query);
+        // NVIDIA says that an ordinary texture has one.
+        self.machine.features.has("GL_OVR_multiview").then(ask).filter(|it| *it > 1).unwrap_or(0)
     }
 
     /// Of the framebuffer at `binding`. A window's colour may be named by either point.

@@ -119,11 +119,14 @@ fn real_dlsym() -> usize {
 }
 
 /// Chooses the function that answers one call of `dlsym`.
-unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char) -> usize {
+unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char, caller: usize) -> usize {
     // SAFETY: the app passes a C string.
     let name = unsafe { CStr::from_ptr(name) };
+    // What comes next after the program is this library, and so next after this library.
+    // SAFETY: it only reads what the kernel told the process.
+    let is_program = || library_of(caller) == library_of(unsafe { libc::getauxval(libc::AT_PHDR) } as usize);
     let may_be_ours = name.to_bytes().starts_with(b"gl") || name.to_bytes().starts_with(b"egl");
-    if may_be_ours && handle != RTLD_NEXT && Id::named(name).is_some() {
+    if may_be_ours && Id::named(name).is_some() && (handle != RTLD_NEXT || is_program()) {
         answer as *const () as usize
     } else {
         real_dlsym()
@@ -149,12 +152,12 @@ unsafe extern "C" fn answer(handle: *mut c_void, name: *const c_char) -> usize {
 unsafe extern "C" fn dlsym(handle: *mut c_void, name: *const c_char) -> *mut c_void {
     #[cfg(target_arch = "x86_64")]
     std::arch::naked_asm!(
-        "push rdi", "push rsi", "push rax", "call {}", "pop rsi", "pop rsi", "pop rdi", "jmp rax",
+        "mov rdx, [rsp]", "push rdi", "push rsi", "push rax", "call {}", "pop rsi", "pop rsi", "pop rdi", "jmp rax",
         sym route
     );
     #[cfg(target_arch = "aarch64")]
     std::arch::naked_asm!(
-        "stp x29, x30, [sp, #-32]!", "stp x0, x1, [sp, #16]", "bl {}", "mov x16, x0",
+        "stp x29, x30, [sp, #-32]!", "stp x0, x1, [sp, #16]", "mov x2, x30", "bl {}", "mov x16, x0",
         "ldp x0, x1, [sp, #16]", "ldp x29, x30, [sp], #32", "br x16",
         sym route
     );

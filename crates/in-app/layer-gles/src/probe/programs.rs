@@ -12,6 +12,9 @@ use crate::gl::{Gl, Id};
 use crate::state::{Machine, Setting, Slot, value};
 use crate::track::STAGES;
 
+/// The host's own rewrites declare it.
+const OWN_UNIFORM: &str = "drawscope_zero";
+
 /// They last for one captured frame.
 #[derive(Default)]
 pub struct Programs {
@@ -27,6 +30,8 @@ pub struct Built {
     program: Option<u32>,
     /// Where the copy has each of the app's uniforms and blocks that it still uses.
     slots: FxHashMap<Slot, Slot>,
+    /// The locations that only the copy reads. Their arrays may point anywhere.
+    pub unfed_attributes: Vec<u32>,
 }
 
 impl Programs {
@@ -41,7 +46,7 @@ impl Programs {
         if let Some(known) = self.built.iter().position(is_same) {
             return Ok(known as u64);
         }
-        let mut built = Built { pipeline_id, change, program: None, slots: FxHashMap::default() };
+        let mut built = Built { pipeline_id, change, program: None, slots: FxHashMap::default(), unfed_attributes: Vec::new() };
         if !built.change.shaders.is_empty() {
             built.link(machine.gl, machine.features.version, pipeline)?;
         }
@@ -87,12 +92,11 @@ impl Built {
         let sources =
             pipeline.object.stages.iter().map(source).collect::<Result<Vec<_>, String>>()?;
         let copy = *self.program.insert(link(gl, &sources, &pipeline.attributes)?);
-        if let Some(cause) = pipeline.lacks_for(gl, copy, version) {
+        let is_own = sources.iter().any(|(_, source)| source.contains(OWN_UNIFORM));
+        self.unfed_attributes = pipeline.fit(gl, copy, version, is_own).map_err(|cause| {
             gl.glDeleteProgram(copy);
-            return Err(format!(
-                "the replacement does not fit the shader that it replaces: {cause}"
-            ));
-        }
+            format!("the replacement does not fit the shader that it replaces: {cause}")
+        })?;
         for uniform in &pipeline.uniforms {
             let slot = |program, location| Slot::Uniform { program, location, of: uniform.of };
             let found = gl.find(Id::glGetUniformLocation, copy, &uniform.name);

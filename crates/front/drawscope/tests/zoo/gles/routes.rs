@@ -32,6 +32,11 @@ fn dlsym() {
 }
 
 #[test]
+fn dlsym_next() {
+    assert_two_tiles(&record("dlsym_next"));
+}
+
+#[test]
 fn linked() {
     let folder = tempfile::tempdir().unwrap();
     let (program, mut compile) = (folder.path().join("linked"), Command::new("cc"));
