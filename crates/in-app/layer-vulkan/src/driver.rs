@@ -41,6 +41,9 @@ pub struct Features {
     pub precise_occlusion: bool,
     pub executables: bool,
     pub performance_query: bool,
+    /// Its performance query cannot select anything on Qualcomm's kernel driver.
+    #[cfg_attr(not(unix), allow(dead_code, reason = "that kernel driver is Linux's"))]
+    pub is_turnip: bool,
     pub elapsed_timer: bool,
     pub imageless_framebuffers: bool,
     pub separate_stencil_layouts: bool,

@@ -142,9 +142,11 @@ export function NewCapture(chosen: Filing) {
               ))}
             </datalist>
           </>,
-          server?.usesSdpcli || server?.hasToken
-            ? "An app from the list, or a command line."
-            : "To launch a program that is not listed, open the address with the token that the server printed.",
+          connectedDevice !== "local"
+            ? "A debuggable app from the list, as PACKAGE or PACKAGE/ACTIVITY. It is restarted."
+            : server?.hasToken
+              ? "An app from the list, or a command line."
+              : "To launch a program that is not listed, open the address with the token that the server printed.",
         )}
         {step(
           3,

@@ -173,6 +173,7 @@ impl<'a> Gpu<'a> {
                 || vk::find::<vk::PhysicalDeviceSeparateDepthStencilLayoutsFeatures>(info.p_next)
                     .is_some_and(|it| it.separate_depth_stencil_layouts != 0);
             features.executables = self.offers(EXECUTABLES) && enable_executables(arena, info);
+            features.is_turnip = self.describe().driver.is_some_and(|it| it.contains("turnip"));
             measuring::enable(|name| self.offers(name), arena, info, &mut features);
             features
         }

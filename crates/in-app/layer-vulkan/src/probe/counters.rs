@@ -4,7 +4,6 @@ use drawscope_protocol::{CounterList, Variant};
 
 use super::Runner;
 use super::measure::{total, view_counts};
-use crate::driver::Driver;
 use crate::gpu::{PerformancePool, Queries, Work, list_counters};
 use crate::vk;
 
@@ -23,14 +22,13 @@ pub fn list(work: &Work) -> Result<CounterList, String> {
 }
 
 /// The kernel's counters, if they are the best that the device has. A query sums over tiles and
-/// leaves out other processes, but Turnip's cannot select anything on this kernel driver.
+/// leaves out other processes, so one that works comes first.
 #[cfg(unix)]
-fn kernel(driver: &Driver) -> Option<Result<drawscope_layer_core::KernelCounters, String>> {
+fn kernel(driver: &crate::driver::Driver) -> Option<Result<drawscope_layer_core::KernelCounters, String>> {
     let mut gpu = vk::PhysicalDeviceProperties::default();
     // SAFETY: a plain query.
     unsafe { driver.instance.table.get_physical_device_properties(driver.physical, &mut gpu) };
-    let has_query =
-        driver.features.performance_query && !vk::fixed_string(&gpu.device_name).contains("Turnip");
+    let has_query = driver.features.performance_query && !driver.features.is_turnip;
     (gpu.vendor_id == drawscope_adreno::QUALCOMM && !has_query)
         .then(drawscope_layer_core::KernelCounters::open)?
 }

@@ -7,8 +7,13 @@ use drawscope_protocol::{CounterInfo, CounterList};
 /// Some drivers list thousands, and each few dozen cost another run of the pass.
 const MOST_COUNTERS: usize = 64;
 /// Turnip divides these by another amount than Snapdragon Profiler, whose keys they would take.
-const UNLIKE_THE_PROFILERS: [&str; 4] =
-    ["alu_per_fragment", "efu_per_fragment", "alu_per_vertex", "efu_per_vertex"];
+const UNLIKE_THE_PROFILERS: [&str; 5] = [
+    "alu_per_fragment",
+    "efu_per_fragment",
+    "alu_per_vertex",
+    "efu_per_vertex",
+    "gpu_pct_utilization",
+];
 
 pub(super) struct Choice {
     /// Positions in the layer's list.

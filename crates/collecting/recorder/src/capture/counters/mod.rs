@@ -17,7 +17,7 @@ use crate::link::Link;
 /// Of a unit that the survey does not know.
 const USUAL_PART: f64 = 0.2;
 const NO_ROUTE_ON_TURNIP: &str = "there are no hardware counters: Turnip offers them only with \
-    TU_DEBUG=perfcraw in the app's environment";
+    TU_DEBUG=perfcraw in the app's environment, or perfc in older releases";
 const SOME_LEFT_OUT: &str = "there was time to read hardware counters for the costliest draws \
     only, so their sums are not the frame's";
 
@@ -58,7 +58,7 @@ impl Counters {
 
     fn choose(&mut self, link: &mut Link) -> Result<Option<Choice>, String> {
         let choice = Choice::new(&link.list_counters()?, &self.device);
-        let is_turnip = self.device.gpu.as_ref().is_some_and(|name| name.contains("Turnip"));
+        let is_turnip = self.device.driver.as_ref().is_some_and(|name| name.contains("turnip"));
         if choice.is_none() && is_turnip {
             add_note(&mut self.notes, NO_ROUTE_ON_TURNIP.to_owned());
         }
@@ -110,7 +110,7 @@ impl Counters {
         }
         let has_route = self.choices.values().any(Option::is_some);
         if has_route && self.columns.is_empty() {
-            frame.notes.push("there are no hardware counters: each of them read 0".to_owned());
+            frame.notes.push("there are no hardware counters: none of them counted anything".to_owned());
         } else {
             frame.notes.extend(self.notes);
         }
