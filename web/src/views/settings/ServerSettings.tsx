@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Lock, X } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Schemas } from "../../api/client";
 import { saveSettings } from "../../api/settings";
 import { words } from "../../lib/format";
@@ -15,7 +15,7 @@ const LOG_LEVELS = ["debug", "info", "warning", "error"];
 const SWITCH = ["true", "false"];
 const isForModels = ({ name }: Setting) => /^(llm_|vlm_|chat_|gles_decompile)/.test(name);
 
-export function ServerSettings({ server }: { server: Server }) {
+export function ServerSettings({ server, models }: { server: Server; models: ReactNode }) {
   const { version, project_dir, has_token, program, settings, file, awaiting_restart: waiting } = server;
   const forModels = settings.filter(isForModels);
   const others = settings.filter((it) => !isForModels(it));
@@ -36,6 +36,7 @@ export function ServerSettings({ server }: { server: Server }) {
         moreTitle="Limits, caching and textures"
         server={server}
       />
+      {models}
       <Form
         title="Server"
         settings={others}

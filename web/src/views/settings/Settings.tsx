@@ -55,8 +55,7 @@ export function Settings() {
             />
           </div>
         </Panel>
-        <Loaded query={server}>{(it) => <ServerSettings server={it} />}</Loaded>
-        <ModelSettings />
+        <Loaded query={server}>{(it) => <ServerSettings server={it} models={<ModelSettings />} />}</Loaded>
         <Panel title="Keyboard">
           <div className="padded">
             <Facts
