@@ -154,6 +154,7 @@ def test_every_reading_tool_gives_what_its_route_gives(reader, recorded):
         for tool, path, arguments in [
             ("get_dc_detail", f"dc/{lake['api_id']}", draw),
             ("get_draw", f"draws/{lake['api_id']}", draw),
+            ("get_telemetry", "telemetry", of),
             ("get_pass", f"passes/{lake['pass_id']}", in_pass),
             (
                 "get_question",
@@ -245,6 +246,8 @@ def test_a_wrong_call_gets_words_that_a_model_can_act_on(reader, mode, tmp_path)
             assert cause in await agent.error(tool, **arguments)
         with pytest.raises(MCPError, match="no tool launch_app"):
             await agent.client.call_tool("launch_app", {})
+        with pytest.raises(MCPError, match="no tool run_shader"):
+            await agent.client.call_tool("run_shader", {"module": "m"})
 
         wide = await agent.reply("query_sql", sql="SELECT printf('%.*c', 90000, 'x') AS x")
         assert wide["shortened"] == {"/data/0/x": 90000}
@@ -285,6 +288,36 @@ def test_with_the_flag_an_agent_launches_captures_and_tries_a_shader(transport, 
         assert (await agent.data("close_app"))["status"] == "Disconnected"
         assert not is_running(pid)
         assert CONTROL_TOOLS <= agent.called
+
+    talk(target, conversation)
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+def test_with_the_flag_an_agent_extracts_edits_and_compares_a_dispatch(transport, start, tmp_path):
+    if transport == "http":
+        target = start("--mcp-allow-launch").url + "/mcp"
+    else:
+        target = over_stdio(tmp_path / "project", "--allow-launch")
+
+    async def conversation(agent):
+        module = (await agent.data("extract_dispatch", dispatch_id=0))["module"]
+        source = "".join(it["text"] for it in await agent.pages("get_module_source", module=module))
+
+        async def outputs_of(edit):
+            report = await agent.data("run_shader", module=module, source=edit, measure_for=0.05)
+            assert report["expected"]["result"] == "exact"
+            comparison = report["comparison"]
+            assert comparison["speed_up_low"] <= comparison["speed_up_high"]
+            return comparison["outputs"]["result"]
+
+        assert await outputs_of(source.replace("void main()\n{", "void main()\n{ return;")) == (
+            "different"
+        )
+        for edit, cause in [("oops", "does not compile"), ('#include "a"', "cannot read files")]:
+            assert cause in await agent.error("run_shader", module=module, source=edit)
+        assert "with no path" in await agent.error("run_shader", module=f"../shaders/{module}")
+        assert "either" in await agent.error("extract_dispatch")
+        assert await outputs_of(source) == "exact"
 
     talk(target, conversation)
 

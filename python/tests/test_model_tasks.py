@@ -29,6 +29,7 @@ def test_nothing_is_sent_unasked(project, model, server):
     assert "no model is set up" in result["gles_decompile"]["skipped_reason"]
     assert [step for step, output in result.items() if "error" in output] == []
     assert refusal(server, "chat", "POST", {"message": "Why?"})[0] == 503
+    assert refusal(server, "jobs/relabel_single", "POST", snapshot_id=1, api_id=1)[0] == 400
     assert reply(server, "chat/status")["enabled"] is False
     assert model.requests == []
 
@@ -59,6 +60,10 @@ def test_only_unsure_draws_are_asked_about_and_a_less_sure_answer_changes_none(p
     model.usual = say(LABEL | {"confidence": sure - 0.1})
     assert project.json(*LABELS)["tasks"][0]["answered"] == 2
     assert project.labels() == [("rule", 4)]
+    for category in ["VFX", "Terrain"]:
+        model.usual = say(LABEL | {"category": category})
+        project.run(*LABELS, "--afresh")
+        assert project.rows("SELECT DISTINCT category FROM labels") == [(category,)]
 
 
 def test_a_captures_text_stays_inside_its_data_marks(project, model):

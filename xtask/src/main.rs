@@ -2,7 +2,9 @@
 
 mod bench;
 mod demo;
+mod dist;
 mod generate;
+mod generate_gles;
 mod process;
 mod python;
 mod shaders;
@@ -18,7 +20,9 @@ use clap::Parser;
 enum Task {
     Bench(bench::Args),
     Demo(demo::Args),
+    Dist(dist::Args),
     Generate(generate::Args),
+    GenerateGles(generate_gles::Args),
     Shaders(shaders::Args),
     Test(test::Args),
 }
@@ -27,7 +31,9 @@ fn main() -> Result<()> {
     match Task::parse() {
         Task::Bench(args) => bench::run(args),
         Task::Demo(args) => demo::run(args),
+        Task::Dist(args) => dist::run(args),
         Task::Generate(args) => generate::run(args),
+        Task::GenerateGles(args) => generate_gles::run(args),
         Task::Shaders(args) => shaders::run(args),
         Task::Test(args) => test::run(args),
     }

@@ -72,6 +72,10 @@ class Queries:
         """A draw's shaders, each with its `shader_id` and its `text`."""
         return self._rows(f"draws/{api_id:d}/code", snapshot_id=snapshot_id, stage=stage, form=form)
 
+    def telemetry(self, snapshot_id: int) -> Row:
+        """Why the device was `throttled`, if it was, and the range of each of the `series`."""
+        return cast(Row, self._transport.get("/api/data/telemetry", snapshot_id=snapshot_id))
+
     def screenshot(self, snapshot_id: int, *, max_side: int | None = None) -> bytes:
         """The frame, as a PNG file."""
         query = {"snapshot_id": snapshot_id, "max_side": max_side}

@@ -9,7 +9,6 @@ import { useKey } from "../lib/useKey";
 import { Boundary, Empty, Loaded } from "../ui/states";
 import { Compare } from "../views/compare/Compare";
 import { ChatDock } from "../views/chat/Chat";
-import { Compare } from "../views/compare/Compare";
 import { Explorer } from "../views/explorer/Explorer";
 import { Home } from "../views/home/Home";
 import { Logs } from "../views/Logs";

@@ -2,7 +2,7 @@ import {
   Activity,
   Gauge,
   GitCompareArrows,
-  GitCompareArrows, LoaderCircle,
+  LoaderCircle,
   type LucideIcon,
   ScrollText,
   Settings,
@@ -93,7 +93,6 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
       {pageLink("/monitor", Gauge, "Monitor")}
       {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
       <ChatButton />
-      {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
       {pageLink("/logs", ScrollText, "Logs")}
       {pageLink("/settings", Settings, "Settings")}
     </header>

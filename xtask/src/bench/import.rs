@@ -31,8 +31,16 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     drawscope: Option<PathBuf>,
     /// Runs of each program; the median CPU time and the highest memory count
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(1..))]
     runs: u8,
+}
+
+struct Source {
+    name: String,
+    path: PathBuf,
+    draws: usize,
+    /// A Python program.
+    baseline: &'static str,
 }
 
 #[derive(Clone, Copy)]
@@ -50,44 +58,44 @@ struct Imported {
 pub fn run(args: Args) -> Result<()> {
     let drawscope = path::absolute(args.drawscope.map_or_else(build_drawscope, Ok)?)?;
     let scratch = tempfile::tempdir()?;
-    let mut rows = Vec::new();
-    let mut compare = |name: String, source: &Path, draws, baseline| -> Result<Cost> {
-        let ours = typical(args.runs, || import(&drawscope, source, draws))?;
-        let python = || Ok(measure(python().args(["-c", baseline]).arg(source))?.0);
-        let baseline = typical(args.runs, python)?;
-        rows.push([
-            name,
-            format!("{:.2}", ours.cpu_seconds),
-            format!("{:.0}", ours.peak_mb),
-            format!("{:.2}", baseline.cpu_seconds),
-            format!("{:.1}", ours.cpu_seconds / baseline.cpu_seconds),
-        ]);
-        Ok(ours)
-    };
-
-    let mut folder = |draws: usize| {
+    let folder = |draws: usize| -> Result<Source> {
         let out = scratch.path().join(draws.to_string());
         let mut generate = python();
         generate.arg(&args.generator).args(["--draws", &draws.to_string(), "--out"]).arg(&out);
         process::run(generate.stdout(Stdio::null()))?;
-        compare(
-            format!("pysdp folder, {draws} draws"),
-            &out.join("run/snapshot_2"),
-            draws,
-            PARSE_JSON,
-        )
+        let name = format!("pysdp folder, {draws} draws");
+        Ok(Source { name, path: out.join("run/snapshot_2"), draws, baseline: PARSE_JSON })
     };
-    let (small, large) = (folder(SMALL)?, folder(LARGE)?);
-
     let file = scratch.path().join("large.sdp");
     let mut generate = python();
     generate.arg(process::root().join("xtask/src/bench/make_archive.py")).arg(&file);
     process::run(generate.args([SMALL.to_string(), ARCHIVE_MB.to_string()]))?;
     let megabytes = file.metadata()?.len() / 1_000_000;
     ensure!(megabytes >= ARCHIVE_MB, "the archive has only {megabytes} MB");
-    let archive =
-        compare(format!(".sdp of {megabytes} MB, {SMALL} draws"), &file, SMALL, TEST_ZIP)?;
+    let name = format!(".sdp of {megabytes} MB, {SMALL} draws");
+    let archive = Source { name, path: file, draws: SMALL, baseline: TEST_ZIP };
+    let sources = [folder(SMALL)?, folder(LARGE)?, archive];
 
+    // The sources take turns, so that a drift in the machine's speed falls on all alike.
+    let mut costs: [(Vec<Cost>, Vec<Cost>); 3] = Default::default();
+    for _ in 0..args.runs {
+        for (source, (ours, baseline)) in sources.iter().zip(&mut costs) {
+            // The baseline goes first, and brings the files into the page cache.
+            baseline.push(measure(python().args(["-c", source.baseline]).arg(&source.path))?.0);
+            ours.push(import(&drawscope, &source.path, source.draws)?);
+        }
+    }
+    let costs = costs.map(|(ours, baseline)| (typical(ours), typical(baseline)));
+    let rows = sources.iter().zip(costs).map(|(source, (ours, baseline))| {
+        [
+            source.name.clone(),
+            format!("{:.2}", ours.cpu_seconds),
+            format!("{:.0}", ours.peak_mb),
+            format!("{:.2}", baseline.cpu_seconds),
+            format!("{:.1}", ours.cpu_seconds / baseline.cpu_seconds),
+        ]
+    });
+    let [small, large, archive] = costs.map(|(ours, _)| ours);
     report::table(["Source", "CPU s", "Peak MB", "Baseline CPU s", "Ratio"], rows);
     println!("The baseline is Python only parsing the folder's JSON, or only checking the ZIP.\n");
     let growth = large.cpu_seconds / small.cpu_seconds;
@@ -118,11 +126,10 @@ fn import(drawscope: &Path, source: &Path, draws: usize) -> Result<Cost> {
     Ok(cost)
 }
 
-fn typical(runs: u8, run: impl Fn() -> Result<Cost>) -> Result<Cost> {
-    let mut costs = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
+fn typical(mut costs: Vec<Cost>) -> Cost {
     costs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
     let peak_mb = costs.iter().map(|cost| cost.peak_mb).fold(0.0, f64::max);
-    Ok(Cost { peak_mb, ..costs[costs.len() / 2] })
+    Cost { peak_mb, ..costs[costs.len() / 2] }
 }
 
 /// User and system time together, which hold steady on a busy machine where wall time does not.

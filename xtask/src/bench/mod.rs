@@ -3,6 +3,7 @@
 mod accuracy;
 mod compare;
 mod findings;
+mod gles;
 #[cfg(unix)]
 mod import;
 mod programs;
@@ -26,6 +27,7 @@ pub struct Args {
 enum Benchmark {
     Accuracy(accuracy::Args),
     Findings(findings::Args),
+    Gles(gles::Args),
     Regressions(compare::regressions::Args),
     Pairing(compare::pairing::Args),
     Spikes(compare::spikes::Args),
@@ -42,6 +44,7 @@ pub fn run(args: Args) -> Result<()> {
     match args.benchmark {
         Benchmark::Accuracy(args) => accuracy::run(args),
         Benchmark::Findings(args) => findings::run(args),
+        Benchmark::Gles(args) => gles::run(args),
         Benchmark::Regressions(args) => compare::regressions::run(args),
         Benchmark::Pairing(args) => compare::pairing::run(args),
         Benchmark::Spikes(args) => compare::spikes::run(args),

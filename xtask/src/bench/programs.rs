@@ -23,7 +23,7 @@ pub struct Args {
     drawscope: Option<PathBuf>,
     /// The drawscope-demo binary [default: the demo inside drawscope]
     #[arg(long, value_name = "PATH")]
-    demo: Option<PathBuf>,
+    pub demo: Option<PathBuf>,
     /// Passed on to `drawscope record`
     #[arg(long, value_name = "SECONDS")]
     measure_for: Option<String>,

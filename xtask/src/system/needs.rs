@@ -45,6 +45,8 @@ pub fn needed_to_test() -> Vec<&'static Need> {
         &VULKAN_HEADERS,
         &GLSLANG,
         &SPIRV_TOOLS,
+        &GLES,
+        &MESA_EGL,
         &XVFB,
         &VULKAN_TOOLS,
         &PYTHON,
@@ -129,6 +131,20 @@ const SPIRV_TOOLS: Need = Need {
     apt: "spirv-tools",
     dnf: "spirv-tools",
     pacman: "spirv-tools",
+};
+const GLES: Need = Need {
+    name: "the OpenGL ES library",
+    sign: Sign::Library("libGLESv2.so.2"),
+    apt: "libgles2",
+    dnf: "libglvnd-gles",
+    pacman: "libglvnd",
+};
+const MESA_EGL: Need = Need {
+    name: "EGL with the llvmpipe driver",
+    sign: Sign::Library("libEGL_mesa.so.0"),
+    apt: "libegl1 libegl-mesa0 libgl1-mesa-dri",
+    dnf: "mesa-libEGL mesa-dri-drivers",
+    pacman: "mesa",
 };
 const XVFB: Need = Need {
     name: "Xvfb",

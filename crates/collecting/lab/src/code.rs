@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use drawscope_capture::Stage;
 use drawscope_shader::{Reflection, ShaderCode, assemble, compile_text, reflect, validate};
-use drawscope_vksp::spirv::text::{stated_minor_version, with_numbers};
+use drawscope_vksp::spirv::text::{stated_minor_version, with_numbers, with_old_language};
 use drawscope_vksp::spirv::{Capability, Module, is_binary};
 use drawscope_vksp::{Error, Launch, describe};
 
@@ -66,12 +66,15 @@ pub(crate) fn module_of(path: &Path, bytes: &[u8], target: Option<&str>) -> Resu
     let source = decoded(path, bytes)?;
     let stated = stated_minor_version(&source).map(|minor| format!("spv1.{minor}"));
     let target = target.or(stated.as_deref()).unwrap_or("vulkan1.3");
-    let spirv = assemble(path, &with_numbers(&source), target).map_err(|error| match error {
-        drawscope_shader::ShaderError::Compile { messages, .. } => {
-            in_file(path)(Error::Spirv(messages))
-        }
-        error => error.to_string(),
-    })?;
+    let spirv =
+        assemble(path, &with_numbers(&with_old_language(&source)), target).map_err(|error| {
+            match error {
+                drawscope_shader::ShaderError::Compile { messages, .. } => {
+                    in_file(path)(Error::Spirv(messages))
+                }
+                error => error.to_string(),
+            }
+        })?;
     Module::parse(&spirv).map_err(in_file(path))
 }
 

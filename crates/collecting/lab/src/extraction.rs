@@ -78,23 +78,24 @@ impl Extraction {
         buffers::read(path, &self.dispatch).map_err(text)
     }
 
-    /// Writes the module, and beside it the data that there is. Gives the files in that order.
-    pub fn save(&mut self, path: &Path, is_binary: bool) -> Result<Vec<PathBuf>> {
+    /// Writes the module, and beside it the data that there is.
+    pub fn save(&mut self, path: &Path, is_binary: bool) -> Result<()> {
         annotate(&mut self.module, &self.dispatch);
         let bytes = if is_binary { self.module.to_bytes() } else { self.assembly()?.into_bytes() };
         buffers::save(path, |file| file.write_all(&bytes)).map_err(text)?;
-        let mut written = vec![path.to_owned()];
+        if let Err(cause) = code::module_of(path, &bytes, None) {
+            self.notes.push(format!("to run it on this machine, extract it with -b: {cause}"));
+        }
         for (records, path) in
             [(&self.inputs, buffers::path_for(path)), (&self.outputs, outputs_path(path))]
         {
             if let Some(records) = records {
                 buffers::write(&path, self.dispatch.id, records).map_err(text)?;
-                written.push(path);
             } else if path.exists() {
                 self.notes.push(format!("{} is of an earlier extraction", path.display()));
             }
         }
-        Ok(written)
+        Ok(())
     }
 
     pub fn assembly(&self) -> Result<String> {

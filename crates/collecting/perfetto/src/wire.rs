@@ -4,15 +4,64 @@
 // On Windows the layer reads nothing.
 #![cfg_attr(not(any(unix, feature = "read")), allow(dead_code))]
 
-const VARINT: u64 = 0;
+pub const VARINT: u64 = 0;
 const FIXED_64: u64 = 1;
-const BYTES: u64 = 2;
+pub const BYTES: u64 = 2;
 const FIXED_32: u64 = 5;
 
 /// A message's length is unknown while it is written, so two bytes are kept for it.
 const LENGTH_BYTES: usize = 2;
 
+/// Up to eight bytes in a register, the first lowest. Adding bytes to a vector one at a time costs
+/// several times what adding two of these at once does.
+#[derive(Clone, Copy)]
+pub struct Word {
+    bits: u64,
+    pub length: usize,
+}
+
+impl Word {
+    pub const EMPTY: Self = Self { bits: 0, length: 0 };
+
+    #[inline(always)]
+    pub const fn of<const N: usize>(bytes: [u8; N]) -> Self {
+        let (mut bits, mut index) = (0, 0);
+        while index < N {
+            bits |= (bytes[index] as u64) << (8 * index);
+            index += 1;
+        }
+        Self { bits, length: N }
+    }
+
+    /// With a byte put in front. It must have room for that.
+    pub fn after(self, byte: u8) -> Self {
+        Self { bits: self.bits << 8 | u64::from(byte), length: self.length + 1 }
+    }
+
+    /// Gives nothing for a value that needs more than eight bytes.
+    #[inline(always)]
+    pub fn varint(value: u64) -> Option<Self> {
+        if value < 0x80 {
+            return Some(Self { bits: value, length: 1 });
+        }
+        // Spreads the groups of seven bits over the eight bytes.
+        let bits = value & 0xfff_ffff | value << 4 & 0x0fff_ffff_0000_0000;
+        let bits = bits & 0x3fff_0000_3fff | bits << 2 & 0x3fff_0000_3fff_0000;
+        let bits = bits & 0x7f_007f_007f_007f | bits << 1 & 0x7f00_7f00_7f00_7f00;
+        let spare_bytes = (bits | 1).leading_zeros() / 8;
+        let continued = 0x80_8080_8080_8080 >> (8 * spare_bytes);
+        (value < 1 << 56)
+            .then_some(Self { bits: bits | continued, length: 8 - spare_bytes as usize })
+    }
+}
+
+/// The byte that starts a field with a number below 16.
+pub const fn short_key(field: u32, kind: u64) -> u8 {
+    (field << 3) as u8 | kind as u8
+}
+
 pub trait Encode {
+    fn words(&mut self, first: Word, second: Word);
     fn varint(&mut self, value: u64);
     fn number(&mut self, field: u32, value: u64);
     fn fixed(&mut self, field: u32, value: u64);
@@ -31,46 +80,47 @@ pub trait Encode {
 
 impl Encode for Vec<u8> {
     #[inline(always)]
+    fn words(&mut self, first: Word, second: Word) {
+        let end = self.len() + first.length + second.length;
+        let both = u128::from(first.bits) | u128::from(second.bits) << (8 * first.length);
+        self.extend_from_slice(&both.to_le_bytes());
+        self.truncate(end);
+    }
+
+    #[inline(always)]
     fn varint(&mut self, value: u64) {
-        if value < 0x80 {
-            self.push(value as u8);
-        } else if value < 1 << 56 {
-            // Spreads the groups of seven bits over eight bytes at once.
-            let word = value & 0xfff_ffff | value << 4 & 0x0fff_ffff_0000_0000;
-            let word = word & 0x3fff_0000_3fff | word << 2 & 0x3fff_0000_3fff_0000;
-            let word = word & 0x7f_007f_007f_007f | word << 1 & 0x7f00_7f00_7f00_7f00;
-            let spare_bytes = word.leading_zeros() / 8;
-            let continued = 0x80_8080_8080_8080 >> (8 * spare_bytes);
-            self.extend_from_slice(&(word | continued).to_le_bytes());
-            self.truncate(self.len() - spare_bytes as usize);
-        } else {
-            long_varint(self, value);
+        match Word::varint(value) {
+            Some(word) => self.words(Word::EMPTY, word),
+            None => long_varint(self, value),
         }
     }
 
     #[inline(always)]
     fn number(&mut self, field: u32, value: u64) {
-        self.varint(u64::from(field) << 3 | VARINT);
-        self.varint(value);
+        match Word::varint(value) {
+            Some(word) => self.words(key(field, VARINT), word),
+            None => {
+                self.words(key(field, VARINT), Word::EMPTY);
+                long_varint(self, value);
+            }
+        }
     }
 
     #[inline]
     fn fixed(&mut self, field: u32, value: u64) {
-        self.varint(u64::from(field) << 3 | FIXED_64);
-        self.extend_from_slice(&value.to_le_bytes());
+        self.words(key(field, FIXED_64), Word::of(value.to_le_bytes()));
     }
 
-    #[inline]
+    #[inline(always)]
     fn bytes(&mut self, field: u32, value: &[u8]) {
-        self.varint(u64::from(field) << 3 | BYTES);
-        self.varint(value.len() as u64);
+        let length = Word::varint(value.len() as u64).expect("no memory holds that much");
+        self.words(key(field, BYTES), length);
         self.extend_from_slice(value);
     }
 
     #[inline(always)]
     fn open(&mut self, field: u32) -> usize {
-        self.varint(u64::from(field) << 3 | BYTES);
-        self.extend_from_slice(&[0; LENGTH_BYTES]);
+        self.words(key(field, BYTES), Word::of([0; LENGTH_BYTES]));
         self.len()
     }
 
@@ -84,6 +134,11 @@ impl Encode for Vec<u8> {
             widen_length(self, start);
         }
     }
+}
+
+#[inline(always)]
+fn key(field: u32, kind: u64) -> Word {
+    Word::varint(u64::from(field) << 3 | kind).expect("it has 35 bits at most")
 }
 
 #[cold]

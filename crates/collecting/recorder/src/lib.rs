@@ -4,14 +4,17 @@
 //! such frame into a file: at each pause it measures the unit of work and reads what it uses.
 
 mod capture;
+mod dispatch;
 mod link;
 mod options;
 mod session;
 mod survey;
+pub mod telemetry;
 
 use std::path::PathBuf;
 
 use drawscope_capture::{CaptureError, Frame};
+pub use dispatch::{TakenDispatch, reach_of, take_dispatch, written_by};
 pub use options::*;
 pub use session::{Recorder, Status};
 

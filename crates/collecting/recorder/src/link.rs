@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use drawscope_capture::WorkCounts;
 use drawscope_measure::Gpu;
 use drawscope_protocol::{
-    Change, Command, Data, Event, ExecutableObject, Read, Reply, Request, Variant, Writes,
+    Change, Command, Data, Event, ExecutableObject, Extracted, Reach, Read, Reply, Request,
+    Variant, Writes,
 };
 use drawscope_target::{ConnectionId, Message, Target};
 
@@ -96,6 +97,23 @@ impl<'a> Link<'a> {
 
     pub fn executables(&mut self, pipeline_id: u64) -> Result<Vec<ExecutableObject>, String> {
         ask!(self, Request::Executables { pipeline_id }, Reply::Executables(all) => all)
+    }
+
+    pub fn list_counters(&mut self) -> Result<drawscope_protocol::CounterList, String> {
+        ask!(self, Request::ListCounters, Reply::CounterList(list) => list)
+    }
+
+    pub fn read_counters(
+        &mut self,
+        counters: &[u32],
+        runs: Option<Vec<Variant>>,
+    ) -> Result<Vec<Vec<Option<f64>>>, String> {
+        let request = Request::ReadCounters { counters: counters.to_vec(), runs };
+        ask!(self, request, Reply::Counters(rows) => rows)
+    }
+
+    pub fn extract(&mut self, reach: Reach) -> Result<Extracted, String> {
+        ask!(self, Request::Extract(reach), Reply::Extracted(extracted) => *extracted)
     }
 
     /// For a request that replies with one piece of data.

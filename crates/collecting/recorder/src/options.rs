@@ -41,6 +41,8 @@ pub struct Options {
     pub version: Option<String>,
     /// For each capture file's blobs, before compression.
     pub max_bytes: u64,
+    /// How much of that may be what dispatches read, for replaying them. By default an eighth.
+    pub dispatch_bytes: Option<u64>,
     pub replacements: Vec<ShaderReplacement>,
     /// Measures the replacements and nothing else, which is much quicker.
     pub only_replacements: bool,
@@ -59,6 +61,7 @@ impl Default for Options {
             project: None,
             version: None,
             max_bytes: DEFAULT_MAX_BYTES,
+            dispatch_bytes: None,
             replacements: Vec::new(),
             only_replacements: false,
             cancel: Arc::default(),

@@ -3,14 +3,16 @@
 //! - [`reflect`] says what an entry point reads and writes, and counts its work.
 //! - [`flat_shader`], [`counting_shader`] and [`one_texel_shader`] make the experiments' variants.
 //! - [`glsl`], [`hlsl`] and [`disassemble`] print it.
+//! - [`ir3`] reads the machine code of Adreno GPUs.
 //! - [`compile_replacement`] turns a user's file into code that fits in the original's place.
 //!
 //! SPIR-V goes in and out as bytes. Every shader that is made here has the entry point name of the
-//! one that it stands in for. Only [`compile_replacement`] needs other programs.
+//! one that it stands in for. Only compiling, assembling and validating need other programs.
 
 mod error;
 mod flow;
 mod ir;
+pub mod ir3;
 mod reflect;
 mod replace;
 mod rewrite;
@@ -21,7 +23,7 @@ pub use error::ShaderError;
 pub use reflect::{
     ImageShape, InterfaceSlot, Reflection, Resource, ResourceKind, SamplerUse, reflect,
 };
-pub use replace::{check_replacement, compile_replacement};
+pub use replace::{replacement_text, assemble, check_replacement, compile_replacement, compile_text, validate};
 pub use rewrite::{Alpha, counting_shader, flat_shader, minimal_counting_shader, one_texel_shader};
 pub use text::{disassemble, glsl, hlsl, run_translator, translate_in_child};
 

@@ -18,6 +18,7 @@ mod truth;
 use std::{ffi::OsString, process::ExitCode};
 
 use clap::Parser;
+pub use estimate::Estimate;
 
 /// Runs the demo. `args` starts with the program's name, as `std::env::args_os` does.
 pub fn main(args: impl IntoIterator<Item = OsString>) -> ExitCode {

@@ -1,4 +1,4 @@
-//! Builds the Vulkan layer and tells the binary where to embed it from.
+//! Builds the layers and tells the binary where to embed them from.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -6,34 +6,42 @@ use std::process::Command;
 
 use crate::Result;
 
-const LAYER_PACKAGE: &str = "drawscope-layer-vulkan";
-/// Names a finished layer library to embed instead.
-const PREBUILT: &str = "DRAWSCOPE_PREBUILT_VULKAN_LAYER";
-
 pub fn embed(workspace: &Path, out_dir: &Path) -> Result<()> {
-    println!("cargo::rerun-if-env-changed={PREBUILT}");
-    let library = match env::var_os(PREBUILT).filter(|path| !path.is_empty()) {
-        Some(path) => prebuilt(path.into())?,
-        None => build(workspace, out_dir)?,
-    };
-    println!("cargo::rustc-env=DRAWSCOPE_EMBEDDED_VULKAN_LAYER={}", library.display());
+    for api in ["vulkan", "gles"] {
+        let capitals = api.to_uppercase();
+        // It names a finished layer library to embed instead.
+        let variable = format!("DRAWSCOPE_PREBUILT_{capitals}_LAYER");
+        println!("cargo::rerun-if-env-changed={variable}");
+        let library = match env::var_os(&variable).filter(|path| !path.is_empty()) {
+            // Only Linux preloads it.
+            _ if api == "gles" && env::var("CARGO_CFG_TARGET_OS")? != "linux" => {
+                std::fs::write(out_dir.join("no-layer"), "")?;
+                out_dir.join("no-layer")
+            }
+            Some(path) => prebuilt(&variable, path.into())?,
+            None => build(api, workspace, out_dir)?,
+        };
+        println!("cargo::rustc-env=DRAWSCOPE_EMBEDDED_{capitals}_LAYER={}", library.display());
+    }
     Ok(())
 }
 
-fn prebuilt(path: PathBuf) -> Result<PathBuf> {
+fn prebuilt(variable: &str, path: PathBuf) -> Result<PathBuf> {
     if !path.is_absolute() || !path.is_file() {
         let path = path.display();
         return Err(
-            format!("{PREBUILT} is {path}, which is not the absolute path of a file").into()
+            format!("{variable} is {path}, which is not the absolute path of a file").into()
         );
     }
     println!("cargo::rerun-if-changed={}", path.display());
     Ok(path)
 }
 
-fn build(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
-    // The layer depends on no crate outside these two groups.
-    for input in ["crates/in-app", "crates/model", "Cargo.toml", "Cargo.lock"] {
+fn build(api: &str, workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
+    let package = format!("drawscope-layer-{api}");
+    // The layer depends on no crate outside these.
+    let crates = ["crates/in-app", "crates/model", "crates/collecting/perfetto"];
+    for input in crates.into_iter().chain(["Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
@@ -41,7 +49,7 @@ fn build(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
     let target_dir = out_dir.join("t");
     let (target, profile) = (env::var("TARGET")?, env::var("PROFILE")?);
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(workspace).args(["build", "--locked", "--package", LAYER_PACKAGE]);
+    cargo.current_dir(workspace).args(["build", "--locked", "--package", &package]);
     cargo.args(["--target", &target, "--target-dir"]).arg(&target_dir);
     cargo.env("CARGO_BUILD_BUILD_DIR", &target_dir);
     if profile == "release" {
@@ -55,13 +63,13 @@ fn build(workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
     // cannot load.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
     if !cargo.status()?.success() {
-        return Err(format!("{LAYER_PACKAGE} did not build").into());
+        return Err(format!("{package} did not build").into());
     }
 
     let file = match env::var("CARGO_CFG_TARGET_OS")?.as_str() {
-        "windows" => "drawscope_layer_vulkan.dll",
-        "macos" => "libdrawscope_layer_vulkan.dylib",
-        _ => "libdrawscope_layer_vulkan.so",
+        "windows" => format!("drawscope_layer_{api}.dll"),
+        "macos" => format!("libdrawscope_layer_{api}.dylib"),
+        _ => format!("libdrawscope_layer_{api}.so"),
     };
     Ok(target_dir.join(target).join(profile).join(file))
 }

@@ -4,7 +4,7 @@
 use std::env;
 use std::process::ExitCode;
 
-use drawscope_service::doctor;
+use drawscope_service::{doctor, shader};
 
 /// `drawscope demo-app ARGS...` is the demo's Vulkan program.
 pub const DEMO_APP: &str = "demo-app";
@@ -12,10 +12,13 @@ pub const DEMO_APP: &str = "demo-app";
 pub const VULKAN_HELPER: &str = "vulkan-helper";
 /// `drawscope translate-shader LANGUAGE` keeps SPIRV-Cross, which can crash, out of this process.
 const TRANSLATOR: &str = "translate-shader";
+/// `drawscope shader-runner JOB OUTCOME` does the same for a driver that replays a shader.
+const RUNNER: &str = "shader-runner";
 
 /// Runs the program that the first argument names, if it names one. Its flags are all its own.
 pub fn run() -> Option<ExitCode> {
     if let Ok(program) = env::current_exe() {
+        shader::replay_with(vec![program.clone().into(), RUNNER.into()]);
         drawscope_service::translate_in_child(program, TRANSLATOR);
     }
     match env::args_os().nth(1)?.to_str()? {
@@ -28,6 +31,7 @@ pub fn run() -> Option<ExitCode> {
             }
         },
         TRANSLATOR => Some(drawscope_service::run_translator(env::args_os().nth(2)?.to_str()?)),
+        RUNNER => Some(shader::run_runner(env::args_os().skip(2))),
         _ => None,
     }
 }

@@ -37,6 +37,13 @@ pub enum Robustness {
     Zero,
 }
 
+impl Robustness {
+    /// The reverse of `as u32`.
+    pub fn of(level: u32) -> Option<Self> {
+        [Self::Undefined, Self::Contained, Self::Zero].get(level as usize).copied()
+    }
+}
+
 /// All that an edit of the shader may also want to change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Launch {

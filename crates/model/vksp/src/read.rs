@@ -215,8 +215,7 @@ impl Table {
             else {
                 return Err(unknown());
             };
-            let levels = [Robustness::Undefined, Robustness::Contained, Robustness::Zero];
-            dispatch.robustness = *levels.get(robustness as usize).ok_or_else(unknown)?;
+            dispatch.robustness = Robustness::of(robustness).ok_or_else(unknown)?;
             (dispatch.launch.first_group, dispatch.launch.stage_flags) = ([x, y, z], flags);
             dispatch.launch.subgroup_size = (subgroup_size != 0).then_some(subgroup_size);
             return Ok(());

@@ -104,7 +104,8 @@ fn numbers(text: &str, has_groups: bool) -> impl Iterator<Item = Number<'_>> {
                 at += 1 + digits(at + 1);
             }
             let (before, written, rest) = (&text[..start], &text[start..at], &text[at..]);
-            let is_name = at > end || before.ends_with(|it: char| it.is_ascii_alphabetic() || it == '_');
+            let is_name =
+                at > end || before.ends_with(|it: char| it.is_ascii_alphabetic() || it == '_');
             if let Some(value) = written.replace(',', "").parse().ok().filter(|_| !is_name) {
                 return Some(Number {
                     written,
@@ -156,7 +157,8 @@ mod tests {
     #[test]
     fn a_figure_needs_a_number_in_the_data_that_rounds_to_it() {
         let evidence = r#"{"gpu_ns":4126000.5,"share":0.6297,"ids":[120,345],"clocks":18250}"#;
-        let right = "1. Draw 345: 4.13 ms (4,126 µs), 63% or 63.0 %, 18,250 clocks, 18k, R16G16, 1.3.2.";
+        let right =
+            "1. Draw 345: 4.13 ms (4,126 µs), 63% or 63.0 %, 18,250 clocks, 18k, R16G16, 1.3.2.";
         assert_eq!(unsupported(right, evidence), [""; 0]);
         let wrong = "It takes 4.12 ms, or 4.13 µs: 64%, 18,251 clocks, 4.12 ms again, and 0.7.";
         assert_eq!(

@@ -32,10 +32,13 @@ pub mod questions;
 pub mod record;
 pub mod report;
 pub mod settings;
+pub mod shader;
 pub mod show;
 pub mod snapshot;
 pub mod steps;
+pub mod telemetry;
 pub mod top;
+pub mod trace;
 pub mod watch;
 
 use std::path::Path;
@@ -54,6 +57,7 @@ pub struct Service {
     logs: logs::Logs,
     caches: cache::Caches,
     announced: watch::Announced,
+    watches: telemetry::Watches,
     models: assistant::Models,
 }
 
@@ -61,6 +65,8 @@ pub struct Service {
 #[derive(Clone, Copy, Default)]
 pub struct Layers {
     pub vulkan: &'static [u8],
+    /// Empty where there is none.
+    pub gles: &'static [u8],
 }
 
 impl Service {
@@ -74,6 +80,7 @@ impl Service {
             logs: Default::default(),
             caches: Default::default(),
             announced: Default::default(),
+            watches: Default::default(),
             models: Default::default(),
         };
         service.catch_up(progress);

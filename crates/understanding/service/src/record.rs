@@ -9,8 +9,9 @@ use anyhow::anyhow;
 use drawscope_capture::{Boundary, DrawKind};
 use drawscope_recorder::{Activity, Recorder};
 pub use drawscope_recorder::{DEFAULT_MAX_BYTES, Options, ShaderReplacement, Trigger};
+pub use drawscope_target::android::{AndroidLaunch, AppName};
 pub use drawscope_target::catch_interrupts;
-use drawscope_target::{Launch, Layer};
+use drawscope_target::{Gles, Launch, Layer};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
@@ -23,9 +24,13 @@ use crate::{Error, Progress, Result, Service, Update};
 pub struct RecordRequest {
     /// The program and its arguments.
     pub command: Vec<OsString>,
+    /// An app on a device, in place of `command`.
+    pub android: Option<AndroidLaunch>,
     pub options: Options,
     /// `None` lets the layer find out what ends a frame.
     pub boundary: Option<Boundary>,
+    /// `None` records either, and Vulkan where OpenGL ES runs on that.
+    pub api: Option<drawscope_capture::Api>,
     pub process: Option<String>,
     pub keep_running: bool,
     /// Where to put a copy of the capture file. Several frames get their numbers added to it.
@@ -62,9 +67,22 @@ impl Service {
         let staging = self.staging()?;
         let layer =
             request.layer_dir.clone().map_or(Layer::Embedded(self.layers.vulkan), Layer::Folder);
-        let launch = Launch { command: request.command.clone(), layer, shares_stdin: true };
-        let mut recorder = Recorder::start(&launch, request.process.clone(), request.boundary)
-            .map_err(|error| Error::Invalid(error.to_string()))?;
+        let gles = request.layer_dir.clone().map_or(Layer::Embedded(self.layers.gles), Layer::Folder);
+        let gles = match request.api {
+            None => Gles::Beside(gles),
+            Some(drawscope_capture::Api::Gles) => Gles::Alone(gles),
+            Some(drawscope_capture::Api::Vulkan) => Gles::Off,
+        };
+        let launch = Launch { command: request.command.clone(), layer, gles, shares_stdin: true };
+        let mut recorder = match &request.android {
+            Some(app) => {
+                progress(Update::Stage("Starting the app on the device"));
+                Recorder::start_android(app, request.process.clone(), request.boundary)
+            }
+            None => Recorder::start(&launch, request.process.clone(), request.boundary),
+        }
+        .map_err(|error| Error::Invalid(error.to_string()))?;
+        recorder.choose_api(request.api);
         let report = |activity: Activity<'_>| report(activity, &request.options.trigger, progress);
         let recording = recorder.capture(&request.options, staging.path(), &report);
         if request.keep_running {
@@ -131,7 +149,7 @@ fn check(request: &RecordRequest) -> Result<()> {
 fn report(activity: Activity<'_>, trigger: &Trigger, progress: Progress) {
     match (activity, trigger) {
         (Activity::WaitingForDevice, _) => {
-            progress(Update::Stage("Waiting for the app to use Vulkan"))
+            progress(Update::Stage("Waiting for the app to use Vulkan or OpenGL ES"))
         }
         (Activity::WaitingForFrame { ended }, Trigger::Frame(number)) => {
             let stage = format!("Waiting for frame {number}");

@@ -97,6 +97,10 @@ impl Report {
             let note = "the first run may include compiling and warming up: add -m 3 -n 20, or --measure-for 1";
             notes.push(note.to_owned());
         }
+        if outcome.shaders.iter().any(|it| it.sections.is_some()) {
+            let note = "a section's share includes waiting for other subgroups, so it is not its share of the work";
+            notes.push(note.to_owned());
+        }
         Self {
             dispatch,
             workgroup_size: job.shaders[0].workgroup_size,

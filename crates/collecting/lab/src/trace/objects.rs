@@ -134,6 +134,10 @@ impl Held<'_> {
     pub fn sampler(&self) -> Result<Sampler> {
         let sampler = known(self.sampler, "sampler")?;
         let float = |key| (sampler.double(key).unwrap_or(0.0) as f32).to_bits();
+        const LAST_PLAIN_BORDER: u32 = 5;
+        if word(sampler, "borderColor") > LAST_PLAIN_BORDER {
+            return Err("a sampler with a custom border cannot be stored".to_owned());
+        }
         Ok(Sampler {
             flags: 0,
             mag_filter: word(sampler, "magFilter"),

@@ -190,10 +190,9 @@ impl<'a> State<'a> {
             |it: &&&Event| call.number("device").is_none_or(|own| it.number("device") == Some(own));
         let device = self.devices.iter().rfind(is_its);
         let names = device.and_then(|it| it.text("ppEnabledExtensionNames")).unwrap_or_default();
-        let is_robust = device.is_some_and(|it| word(it, "robustBufferAccess") != 0);
         (
             names.split('.').filter(|name| !name.is_empty()).map(str::to_owned).collect(),
-            if is_robust { Robustness::Contained } else { Robustness::Undefined },
+            device.and_then(|it| Robustness::of(word(it, "robustness"))).unwrap_or_default(),
         )
     }
 

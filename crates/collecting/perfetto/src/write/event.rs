@@ -2,7 +2,7 @@
 
 use super::Sequence;
 use crate::schema::{annotation, event};
-use crate::wire::Encode;
+use crate::wire::{BYTES, Encode, VARINT, Word, short_key};
 
 #[derive(Clone, Copy)]
 pub enum Name<'a> {
@@ -70,17 +70,32 @@ impl EventWriter<'_> {
         self
     }
 
-    /// The commonest annotation is short enough for a length of one byte.
     #[inline(always)]
     fn number(&mut self, key: &'static str, field: u32, value: u64) -> &mut Self {
         let Sequence { out, keys, unsent_names, .. } = &mut *self.sequence;
-        let key = keys.number(key, unsent_names);
-        out.bytes(event::ANNOTATIONS, &[]);
-        let start = out.len();
-        out.number(annotation::NAME_IID, key);
-        out.number(field, value);
-        out[start - 1] = (out.len() - start) as u8;
-        self
+        match (keys.number(key, unsent_names), Word::varint(value)) {
+            (key @ ..0x80, Some(value)) => {
+                let (start, name) =
+                    (short_key(event::ANNOTATIONS, BYTES), short_key(annotation::NAME_IID, VARINT));
+                out.words(
+                    Word::of([
+                        start,
+                        3 + value.length as u8,
+                        name,
+                        key as u8,
+                        short_key(field, VARINT),
+                    ]),
+                    value,
+                );
+                self
+            }
+            _ => self.long_number(key, field, value),
+        }
+    }
+
+    #[cold]
+    fn long_number(&mut self, key: &'static str, field: u32, value: u64) -> &mut Self {
+        self.annotate(key, |out| out.number(field, value))
     }
 
     #[inline]

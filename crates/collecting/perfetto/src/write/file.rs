@@ -11,7 +11,8 @@ use super::Sequence;
 pub struct TraceFile(File);
 
 impl TraceFile {
-    /// Empties the file, unless a running process is tracing into it: then this joins that trace.
+    /// Starts the file afresh with a snapshot of the clocks, unless a running process is tracing
+    /// into it: then this joins that trace.
     pub fn create(path: &Path) -> io::Result<Self> {
         let file = Self::open(path)?;
         // On Windows a lock would stop the others' writes.
@@ -19,6 +20,10 @@ impl TraceFile {
             cfg!(unix) && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
         if !is_in_use && file.metadata()?.is_file() {
             File::create(path)?;
+            // Only here, since Perfetto rejects snapshots that are not in the order of time.
+            let mut start = Sequence::new("");
+            start.snapshot_clocks();
+            (&file).write_all(start.bytes())?;
         }
         Ok(Self::shared(file))
     }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::schema::interned;
 use crate::wire::Encode;
 
-const SLOTS: usize = 256;
+const SLOTS: usize = 1024;
 
 pub struct Names {
     /// The field of `InternedData` that holds this kind of name.
@@ -23,7 +23,7 @@ impl Names {
     /// A name that is new is added to `unsent`.
     #[inline(always)]
     pub fn number(&mut self, name: &'static str, unsent: &mut Vec<u8>) -> u64 {
-        let slot = name.as_ptr().addr() / 4 % SLOTS;
+        let slot = name.as_ptr().addr() % SLOTS;
         match self.recent[slot] {
             (known, number) if std::ptr::eq(known, name) && number != 0 => number,
             _ => self.look_up(name, slot, unsent),

@@ -6,7 +6,7 @@ use super::names::Names;
 use super::{EventWriter, Name};
 use crate::Clock;
 use crate::schema::{TRACE_PACKET, clock, defaults, event, interned, packet, track};
-use crate::wire::Encode;
+use crate::wire::{BYTES, Encode, VARINT, Word, short_key};
 
 /// A row of the timeline. Its number holds the writing process's, so it is unique in a shared file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,8 +38,8 @@ impl Track {
 }
 
 pub struct Sequence {
-    /// A tracing service numbers sequences itself, and drops packets that have a number.
-    id: Option<u32>,
+    /// Its field in each packet. A tracing service adds that itself, and drops packets that have it.
+    id: Word,
     category: &'static str,
     pub(super) out: Vec<u8>,
     names: Names,
@@ -64,8 +64,11 @@ impl Sequence {
     }
 
     fn with_id(id: Option<u32>, category: &'static str) -> Self {
+        let id = id
+            .and_then(|id| Word::varint(id.into()))
+            .map(|id| id.after(short_key(packet::SEQUENCE_ID, VARINT)));
         let mut sequence = Self {
-            id,
+            id: id.unwrap_or(Word::EMPTY),
             category,
             out: Vec::new(),
             names: Names::new(interned::EVENT_NAMES),
@@ -214,27 +217,39 @@ impl Sequence {
         EventWriter { sequence: self, packet, event }
     }
 
-    #[inline]
+    #[inline(always)]
     fn open_event(&mut self, kind: u64, track: Track, ns: u64) -> (usize, usize) {
         let packet = self.open_packet();
         self.out.number(packet::TIMESTAMP, ns);
-        self.out.number(packet::SEQUENCE_FLAGS, packet::FLAG_NEEDS_STATE);
-        let event = self.out.open(packet::TRACK_EVENT);
-        self.out.number(event::TYPE, kind);
+        let flags = short_key(packet::SEQUENCE_FLAGS, VARINT);
+        let head = Word::of([
+            flags,
+            packet::FLAG_NEEDS_STATE as u8,
+            short_key(packet::TRACK_EVENT, BYTES),
+            0,
+            0,
+        ]);
+        let event = self.out.len() + head.length;
+        self.out.words(head, Word::of([short_key(event::TYPE, VARINT), kind as u8]));
         if track != Track::OWN_THREAD {
             self.out.number(event::TRACK_UUID, track.0);
         }
         (packet, event)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn close_event(&mut self, packet: usize, event: usize) {
         self.out.close(event);
         if !self.unsent_names.is_empty() {
-            self.out.bytes(packet::INTERNED_DATA, &self.unsent_names);
-            self.unsent_names.clear();
+            self.send_names();
         }
         self.out.close(packet);
+    }
+
+    #[cold]
+    fn send_names(&mut self) {
+        self.out.bytes(packet::INTERNED_DATA, &self.unsent_names);
+        self.unsent_names.clear();
     }
 
     fn describe(&mut self, track: Track, parent: Option<Track>, rest: impl FnOnce(&mut Vec<u8>)) {
@@ -253,12 +268,12 @@ impl Sequence {
         self.out.close(packet);
     }
 
-    #[inline]
+    /// The zeros are room for a length, as [`Encode::open`] leaves.
+    #[inline(always)]
     fn open_packet(&mut self) -> usize {
-        let packet = self.out.open(TRACE_PACKET);
-        if let Some(id) = self.id {
-            self.out.number(packet::SEQUENCE_ID, id.into());
-        }
+        let head = Word::of([short_key(TRACE_PACKET, BYTES), 0, 0]);
+        let packet = self.out.len() + head.length;
+        self.out.words(head, self.id);
         packet
     }
 }

@@ -1,15 +1,17 @@
 //! Joins a frame's units into passes, gives each its time, and writes the file.
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use drawscope_capture::{
-    AttachmentRole, CaptureError, Estimate, Frame, GpuTime, Interval, Method, PassKind, Source,
+    Api, AttachmentRole, CaptureError, Estimate, Frame, GpuTime, Interval, Method, PassKind, Source,
 };
 use drawscope_measure::{level, sum};
 
 use super::{CapturedUnit, FrameCapture, add_note, images};
 use crate::RecordedFrame;
 use crate::survey::Survey;
+use crate::telemetry::Sampling;
 
 const CONTENDED: &str = "another queue was busy, and its work is in this time";
 /// Beyond their intervals, a replay and the survey may differ by this factor without a note.
@@ -24,6 +26,7 @@ impl FrameCapture {
         survey: &Survey,
         cause: Option<&str>,
         notes: &[String],
+        telemetry: &Sampling,
     ) -> Result<(RecordedFrame, Vec<String>), CaptureError> {
         let number = self.number();
         let captured_at = Some(format!("{:.3}", self.began));
@@ -34,6 +37,7 @@ impl FrameCapture {
                 boundary: self.boundary(),
                 ..source
             },
+            partial: self.left_out.take(),
             ..Frame::default()
         };
         if self.summary.is_none() {
@@ -46,7 +50,7 @@ impl FrameCapture {
             let occurrence = occurrences.entry(unit.signature).or_default();
             unit.settle_times(
                 survey.times_of(unit.signature, *occurrence, number),
-                frame.source.device.is_software,
+                frame.source.device.is_software || frame.source.api == Some(Api::Gles),
             );
             *occurrence += 1;
         }
@@ -65,6 +69,7 @@ impl FrameCapture {
         }
         let failures: Vec<String> = self.replacements.failures().collect();
         frame.notes = [notes, &self.notes, self.blobs.note().as_slice(), &failures].concat();
+        self.counters.add_to(&mut frame);
         frame.pipelines = self.shaders.pipelines.into_values().collect();
         frame.shaders = self.shaders.shaders.into_values().collect();
         frame.images = self.objects.images.into_values().collect();
@@ -73,6 +78,7 @@ impl FrameCapture {
         frame.textures = self.textures.values;
         frame.meshes = self.meshes.values;
         frame.uniform_layouts = self.uniform_layouts.values;
+        telemetry.attach(&mut frame, self.started, self.ended.unwrap_or_else(Instant::now));
         self.blobs.finish(&frame)?;
         Ok((RecordedFrame { path: self.setup.path, frame }, failures))
     }
@@ -89,7 +95,7 @@ impl CapturedUnit {
     }
 
     /// Chooses the unit's time: the survey's, else the replay's, else that of its real run.
-    fn settle_times(&mut self, mut runs_ns: Vec<f64>, is_software: bool) {
+    fn settle_times(&mut self, mut runs_ns: Vec<f64>, doubts_survey: bool) {
         let surveyed = level(&runs_ns).filter(|level| level.interval.is_some() && level.ns > 0.0);
         runs_ns.extend(self.real_ns);
         let stamped = match level(&runs_ns) {
@@ -100,9 +106,10 @@ impl CapturedUnit {
             ),
         };
         // On a CPU, the survey shares the cores with the app and with whatever else ran then, so
-        // only the replays' time fits the draws' times.
+        // only the replays' time fits the draws' times. In OpenGL ES it includes the GPU's waits
+        // for the app's next call.
         let prefers_replay =
-            is_software && self.replayed.estimate.is_some_and(|it| it.interval.is_some());
+            doubts_survey && self.replayed.estimate.is_some_and(|it| it.interval.is_some());
         self.pass.time = match surveyed.filter(|_| !prefers_replay) {
             Some(surveyed) => GpuTime::measured(surveyed, Method::Survey),
             None if self.replayed.estimate.is_some() => self.replayed.clone(),

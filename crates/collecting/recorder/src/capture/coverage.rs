@@ -97,6 +97,9 @@ impl FrameCapture {
 }
 
 fn counting(objects: &Objects, pipeline_id: u64) -> Result<Change, String> {
+    if let Some(program) = objects.programs.get(&pipeline_id) {
+        return super::glsl::counting(program);
+    }
     let pipeline =
         objects.pipelines.get(&pipeline_id).ok_or("the shaders of a draw are not known")?;
     let (entry_point, spirv) =

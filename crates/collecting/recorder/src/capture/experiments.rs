@@ -178,6 +178,9 @@ fn change(
     let mut change =
         Change { one_pixel_scissor: kind == ExperimentKind::Scissor, ..Change::default() };
     if matches!(kind, ExperimentKind::FlatShader | ExperimentKind::OneTexel) {
+        if let Some(program) = objects.programs.get(&pipeline_id) {
+            return super::glsl::rewritten(program, kind, alpha);
+        }
         // What a vertex shader samples moves the geometry, so it is left alone.
         let stages =
             objects.pipelines.get(&pipeline_id).into_iter().flat_map(|pipeline| &pipeline.stages);

@@ -5,13 +5,17 @@ mod bindings;
 mod blobs;
 mod budget;
 mod buffers;
+mod counters;
 mod coverage;
 mod experiments;
+mod glsl;
 mod images;
 mod indirect;
+mod machine_code;
 mod meshes;
 mod objects;
 mod replacements;
+mod replays;
 mod shaders;
 mod table;
 mod textures;
@@ -29,9 +33,11 @@ use drawscope_protocol::{Capabilities, Event, FrameSummary, Unit};
 
 use self::blobs::Blobs;
 use self::budget::Budget;
+use self::counters::Counters;
 use self::images::Images;
 use self::objects::Objects;
 use self::replacements::Replacements;
+use self::replays::Replays;
 use self::shaders::Shaders;
 use self::table::Table;
 use crate::Options;
@@ -43,26 +49,34 @@ pub(crate) struct Setup {
     /// As far as is known before the frame ends.
     pub number: u64,
     pub measure_for: Duration,
-    /// For coverage and overdraw, whose shaders must be compiled.
+    /// For coverage and overdraw, whose shaders must be compiled, and as long again for counters.
     pub pictures_for: Duration,
     pub capabilities: Capabilities,
+    pub device: drawscope_capture::Device,
 }
 
 pub(crate) struct FrameCapture {
     setup: Setup,
     began: jiff::Timestamp,
     started: Instant,
+    ended: Option<Instant>,
     /// How long the app has been kept waiting.
     paused: Duration,
     summary: Option<FrameSummary>,
+    /// Why the layer passed some of the frame's work by.
+    left_out: Option<String>,
     budget: Budget,
     pictures_left: Duration,
+    counters: Counters,
 
     objects: Objects,
     shaders: Shaders,
+    /// The OpenGL ES programs that the layer has been given a counting shader for.
+    counted: std::collections::HashSet<u64>,
     images: Images,
     replacements: Replacements,
     only_replacements: bool,
+    replays: Replays,
     blobs: Blobs,
 
     units: Vec<CapturedUnit>,
@@ -93,15 +107,20 @@ impl FrameCapture {
         Ok(Self {
             began: jiff::Timestamp::now(),
             started: Instant::now(),
+            ended: None,
             paused: Duration::ZERO,
             summary: None,
+            left_out: None,
             budget: Budget::new(setup.measure_for / if options.only_replacements { 4 } else { 1 }),
             pictures_left: setup.pictures_for,
+            counters: Counters::new(setup.device.clone(), setup.pictures_for),
             objects: Objects::default(),
             shaders: Shaders::default(),
+            counted: Default::default(),
             images: Images::default(),
             replacements: Replacements::new(&options.replacements),
             only_replacements: options.only_replacements,
+            replays: Replays::new(options),
             blobs: Blobs::create(&setup.path, options.max_bytes)?,
             units: Vec::new(),
             states: Table::default(),
@@ -144,6 +163,7 @@ impl FrameCapture {
                 self.read_presented(image_id, link)
             }
             Event::Note(note) => add_note(&mut self.notes, note),
+            Event::LeftOut(cause) => self.left_out = Some(cause),
             _ => {}
         }
         self.paused += started.elapsed();
@@ -154,11 +174,13 @@ impl FrameCapture {
         let states: Vec<u32> =
             unit.states.iter().map(|state| self.states.add(state.clone())).collect();
         self.add_pipelines(&unit, link);
+        self.add_programs(&unit, link);
         self.read_indirect_arguments(&mut unit, link);
         if !self.only_replacements {
             self.read_meshes(&mut unit, link);
             self.read_uniforms(&mut unit, link);
             self.read_textures(&mut unit, link);
+            self.keep_replay(&mut unit, link);
         }
         let writes = bindings::writes(&unit, &self.objects, &self.shaders);
         self.images.note_writes(&unit, writes.as_ref().ok(), &self.objects);
@@ -192,6 +214,7 @@ impl FrameCapture {
 
     pub fn end(&mut self, summary: &FrameSummary) {
         self.summary = Some(*summary);
+        self.ended = Some(Instant::now());
     }
 
     pub fn has_begun(&self) -> bool {
@@ -218,7 +241,7 @@ impl FrameCapture {
 
     /// Whether the app has taken too long over the frame, or the frame seems to have no end.
     pub fn is_overdue(&self, patience: Duration) -> bool {
-        let planned = 2 * self.setup.measure_for + self.setup.pictures_for;
+        let planned = 2 * (self.setup.measure_for + self.setup.pictures_for);
         self.started.elapsed().saturating_sub(self.paused) > patience
             || self.paused > planned + patience.max(Duration::from_secs(60))
     }

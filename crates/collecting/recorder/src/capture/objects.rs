@@ -8,6 +8,7 @@ use drawscope_protocol::{self as protocol, DescriptorSet, Module, PipelineObject
 #[derive(Default)]
 pub(super) struct Objects {
     pub pipelines: HashMap<u64, PipelineObject>,
+    pub programs: HashMap<u64, protocol::ProgramObject>,
     pub modules: HashMap<u64, Module>,
     pub images: BTreeMap<u64, Image>,
     pub views: HashMap<u64, ViewObject>,
@@ -19,6 +20,7 @@ pub(super) struct Objects {
 impl Objects {
     pub fn add(&mut self, new: protocol::Objects) {
         self.pipelines.extend(new.pipelines.into_iter().map(|it| (it.id, it)));
+        self.programs.extend(new.programs.into_iter().map(|it| (it.id, it)));
         self.modules.extend(new.modules.into_iter().map(|it| (it.id, it)));
         self.images.extend(new.images.into_iter().map(|it| (it.id, it)));
         self.views.extend(new.views.into_iter().map(|it| (it.id, it)));

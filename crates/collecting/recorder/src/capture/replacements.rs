@@ -135,6 +135,11 @@ impl FrameCapture {
         for &(draw, pipeline_id, stage) in users {
             let (control, changed) = match built.get(&pipeline_id) {
                 Some(pair) => *pair,
+                None if self.objects.programs.contains_key(&pipeline_id) => {
+                    let program = &self.objects.programs[&pipeline_id];
+                    let change = super::glsl::replaced(program, stage, &shader.path)?;
+                    (link.build(pipeline_id, Change::default())?, link.build(pipeline_id, change)?)
+                }
                 None => {
                     let stage = &self.objects.pipelines[&pipeline_id].stages[stage];
                     let original = code_of(stage, &self.objects)?;

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 use drawscope_capture::{
-    BlobId, Code, DriverText, Executable, Language, Pipeline, PipelineStage, Shader, Stage,
+    BlobId, Code, Language, Pipeline, PipelineStage, Shader, Stage,
 };
-use drawscope_protocol::{ExecutableObject, StageObject, Unit};
+use drawscope_protocol::{StageObject, Unit};
 use drawscope_shader::{Reflection, ShaderCode, reflect};
 
 use super::blobs::{Blobs, Kind};
+use super::machine_code::store;
 use super::objects::Objects;
 use super::{FrameCapture, add_note};
 use crate::link::Link;
@@ -25,7 +26,7 @@ pub(super) struct Shaders {
     ids: HashMap<(BlobId, Stage, String), u64>,
     reflections: HashMap<(u64, Constants), Reflected>,
     /// Of each pipeline.
-    stages: HashMap<u64, Vec<(Stage, Reflected)>>,
+    pub stages: HashMap<u64, Vec<(Stage, Reflected)>>,
 }
 
 impl Shaders {
@@ -54,7 +55,7 @@ impl Shaders {
         let key = (blob.clone(), stage.stage, stage.entry_point.clone());
         let id = *self.ids.entry(key).or_insert_with(|| {
             let free = |id: &u64| !self.shaders.contains_key(id);
-            (stable_id(&blob, stage)..).find(free).unwrap_or_default()
+            (stable_id(&blob, stage.stage, &stage.entry_point)..).find(free).unwrap_or_default()
         });
         let reflected = self.reflections.entry((id, stage.specialization.clone()));
         let reflected = reflected
@@ -72,8 +73,8 @@ impl Shaders {
 }
 
 /// Eight digits that depend on the code alone, so that a user can name a shader in a later run.
-fn stable_id(blob: &BlobId, stage: &StageObject) -> u64 {
-    let hash = BlobId::of(format!("{blob} {} {}", stage.stage, stage.entry_point).as_bytes());
+pub(super) fn stable_id(blob: &BlobId, stage: Stage, entry_point: &str) -> u64 {
+    let hash = BlobId::of(format!("{blob} {stage} {entry_point}").as_bytes());
     10_000_000 + u64::from_str_radix(&hash.as_str()[..15], 16).unwrap_or_default() % 90_000_000
 }
 
@@ -126,12 +127,4 @@ impl FrameCapture {
             self.shaders.pipelines.insert(id, pipeline);
         }
     }
-}
-
-fn store(executable: ExecutableObject, blobs: &mut Blobs) -> Executable {
-    let ExecutableObject { name, stages, statistics, texts } = executable;
-    let text = |(name, text): (String, String)| {
-        Some(DriverText { name, text: blobs.add(Kind::Code, text.as_bytes()).ok()? })
-    };
-    Executable { name, stages, statistics, texts: texts.into_iter().filter_map(text).collect() }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use drawscope_capture::Boundary;
+use drawscope_capture::{Api, Boundary};
 
 use super::{Recorder, device};
 use crate::Trigger;
@@ -42,7 +42,7 @@ impl Recorder {
                 format!("{app} ended ({started}, which started it, {exit})")
             }
             (None, None, app) => {
-                format!("{} ended or closed its Vulkan device", app.unwrap_or(started))
+                format!("{} ended or closed its graphics device", app.unwrap_or(started))
             }
         }
     }
@@ -57,7 +57,8 @@ impl Recorder {
             }
             End::AppGone | End::Done => (self.fate(), ""),
         };
-        format!("{what}: {}.{advice}", self.how_far(trigger))
+        let of_target = self.target.advice().map(|it| format!(" {it}")).unwrap_or_default();
+        format!("{what}: {}.{of_target}{advice}", self.how_far(trigger))
     }
 
     fn how_far(&mut self, trigger: &Trigger) -> String {
@@ -67,14 +68,18 @@ impl Recorder {
                 self.passed_over.dedup();
                 let others = self.passed_over.join(", ");
                 format!(
-                    "no process named \"{name}\" created a Vulkan device, but these did: {others}"
+                    "no process named \"{name}\" created a graphics device, but these did: {others}"
                 )
+            }
+            (None, ..) if self.api.wanted.is_some() && (self.api.ruled_out.is_some() || !self.has_loaded_api) => {
+                let wanted = self.api.wanted.map_or("", Api::as_str);
+                format!("the app never used {wanted}, which --api asks for")
             }
             (None, ..) if self.has_loaded_api => {
                 "the app loaded Vulkan but created no device".to_owned()
             }
             (None, ..) => {
-                "the app never used Vulkan, found no driver, or could not load the layer".to_owned()
+                "the app never used Vulkan or OpenGL ES, found no driver, or could not load the layer".to_owned()
             }
             (Some(0), ..) => {
                 let missing = match self.boundary {
@@ -82,7 +87,9 @@ impl Recorder {
                     Some(Boundary::Label) => "marked no end of a frame (see --boundary)",
                     _ => "finished no frame",
                 };
-                format!("the app created a Vulkan device but {missing}")
+                let is_gles = self.devices.values().all(|it| it.hello.api == Api::Gles);
+                let created = if is_gles { "an OpenGL ES context" } else { "a Vulkan device" };
+                format!("the app created {created} but {missing}")
             }
             (Some(ended), Trigger::Frame(number), _) if *number > ended => {
                 format!("the app never reached frame {number}; its last was frame {ended}")

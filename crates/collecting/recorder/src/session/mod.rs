@@ -1,5 +1,6 @@
 //! A running app, from which frames can be captured any number of times.
 
+mod api;
 mod device;
 mod failure;
 mod plan;
@@ -13,13 +14,15 @@ mod take;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use drawscope_capture::Boundary;
+use drawscope_capture::{Api, Boundary};
 use drawscope_protocol::{Command, Event, Hello, Mode, VERSION};
+use drawscope_target::android::AndroidLaunch;
 use drawscope_target::{ConnectionId, Launch, LaunchError, Message, Target};
 
 use self::device::Device;
 use self::plan::Devices;
 pub use self::status::Status;
+use crate::telemetry::Sampling;
 use crate::{Options, Progress, RecordError, Recording};
 
 /// Dropping it ends the app.
@@ -31,6 +34,7 @@ pub struct Recorder {
     /// Only devices of processes with this name are recorded.
     process: Option<String>,
     boundary: Option<Boundary>,
+    api: api::ApiChoice,
     devices: Devices,
     /// Some process created a Vulkan instance.
     has_loaded_api: bool,
@@ -38,6 +42,7 @@ pub struct Recorder {
     passed_over: Vec<String>,
     /// The last thing that went wrong in a layer.
     fault: Option<String>,
+    telemetry: Sampling,
 }
 
 impl Recorder {
@@ -48,17 +53,44 @@ impl Recorder {
         process: Option<String>,
         boundary: Option<Boundary>,
     ) -> Result<Self, LaunchError> {
-        Ok(Self {
-            target: Target::launch(launch)?,
-            command: launch.command.iter().map(|word| word.display().to_string()).collect(),
+        let command = launch.command.iter().map(|word| word.display().to_string()).collect();
+        Ok(Self::of(Target::launch(launch)?, command, process, boundary))
+    }
+
+    /// As [`start`](Self::start), on a device.
+    pub fn start_android(
+        launch: &AndroidLaunch,
+        process: Option<String>,
+        boundary: Option<Boundary>,
+    ) -> Result<Self, LaunchError> {
+        let command = vec![launch.app.package.clone()];
+        Ok(Self::of(Target::launch_android(launch)?, command, process, boundary))
+    }
+
+    fn of(
+        target: Target,
+        command: Vec<String>,
+        process: Option<String>,
+        boundary: Option<Boundary>,
+    ) -> Self {
+        Self {
+            telemetry: Sampling::start(target.on_android().map(|started| started.device.clone())),
+            target,
+            command,
             program: None,
             process,
             boundary,
+            api: Default::default(),
             devices: Devices::new(),
             has_loaded_api: false,
             passed_over: Vec::new(),
             fault: None,
-        })
+        }
+    }
+
+    /// Records only this API. To be called before the first capture.
+    pub fn choose_api(&mut self, api: Option<Api>) {
+        self.api.wanted = api;
     }
 
     /// Waits for the trigger, and writes one capture file in `folder` for each frame.
@@ -142,7 +174,7 @@ impl Recorder {
             let version = hello.version;
             self.fault =
                 Some(format!("the layer speaks protocol {version}, and this drawscope {VERSION}"));
-        } else if hello.device.is_none() {
+        } else if hello.device.is_none() || !self.api.accepts(&hello) {
         } else if self.process.as_ref().is_none_or(|name| device::is_named(&hello, name)) {
             self.devices.insert(id, Device::new(hello));
             return true;

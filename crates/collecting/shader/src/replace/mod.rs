@@ -36,6 +36,15 @@ pub fn compile_replacement(path: &Path, original: &ShaderCode) -> Result<Vec<u8>
     }
 }
 
+/// For a driver that compiles GLSL itself.
+pub fn replacement_text(path: &Path) -> Result<String> {
+    let bytes = read(path).map_err(|cause| ShaderError::Io { path: path.to_owned(), cause })?;
+    if is_spirv(&bytes) {
+        return Err(ShaderError::Mismatch(vec!["OpenGL ES takes GLSL, not SPIR-V".to_owned()]));
+    }
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+}
+
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     match File::open(path)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 {

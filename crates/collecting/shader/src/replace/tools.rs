@@ -62,6 +62,10 @@ fn run_first(candidates: Vec<Command>, path: &Path, text: &str) -> Result<Vec<u8
         if result.status.success() {
             return fs::read(&output).map_err(io_error);
         }
+        if result.status.code().is_none() {
+            let messages = format!("{} crashed on it", command.get_program().display());
+            return Err(ShaderError::Compile { path: path.to_owned(), messages });
+        }
         let copy = input.display().to_string();
         let messages = messages(&result);
         let lines: Vec<&str> = messages.lines().filter(|line| *line != copy).collect();

@@ -3,6 +3,7 @@
 mod analyze;
 mod ask;
 mod assist;
+mod android;
 mod check;
 mod delete;
 mod demo;
@@ -13,12 +14,16 @@ mod import;
 mod label;
 mod list;
 mod mcp;
+mod monitor;
 mod query;
 mod record;
 mod report;
 mod serve;
+mod shader;
 mod show;
 mod top;
+mod trace;
+mod write_layer;
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -31,6 +36,8 @@ use crate::context::Context;
 pub enum Command {
     Demo(demo::Args),
     Record(record::Args),
+    Trace(trace::Args),
+    WriteLayer(write_layer::Args),
     Import(import::Args),
     Export(export::Args),
     List(list::Args),
@@ -45,6 +52,8 @@ pub enum Command {
     Label(label::Args),
     Analyze(analyze::Args),
     Delete(delete::Args),
+    Monitor(monitor::Args),
+    Shader(shader::Args),
     Serve(serve::Args),
     Mcp(mcp::Args),
     Doctor(doctor::Args),
@@ -55,6 +64,8 @@ impl Command {
         match self {
             Self::Demo(args) => demo::run(args, context),
             Self::Record(args) => record::run(args, context),
+            Self::Trace(args) => trace::run(args, context),
+            Self::WriteLayer(args) => write_layer::run(args, context),
             Self::Import(args) => import::run(args, context),
             Self::Export(args) => export::run(args, context),
             Self::List(args) => list::run(args, context),
@@ -69,6 +80,8 @@ impl Command {
             Self::Label(args) => label::run(args, context),
             Self::Analyze(args) => analyze::run(args, context),
             Self::Delete(args) => delete::run(args, context),
+            Self::Monitor(args) => monitor::run(args, context),
+            Self::Shader(args) => shader::run(args, context),
             Self::Serve(args) => serve::run(args, context),
             Self::Mcp(args) => mcp::run(args, context),
             Self::Doctor(args) => doctor::run(args, context),

@@ -10,11 +10,11 @@ use std::{io, thread};
 use anyhow::{Result, bail};
 use clap::builder::NonEmptyStringValueParser;
 use clap::{ArgGroup, ValueEnum, value_parser};
-use drawscope_capture::Boundary;
+use drawscope_capture::{Api, Boundary};
 use drawscope_service::Update;
 use drawscope_service::record::{
-    DEFAULT_MAX_BYTES, Options, RecordRequest, Recorded, RecordedSnapshot, ShaderReplacement,
-    Trigger, catch_interrupts,
+    AndroidLaunch, DEFAULT_MAX_BYTES, Options, RecordRequest, Recorded, RecordedSnapshot,
+    ShaderReplacement, Trigger, catch_interrupts,
 };
 
 use crate::Status;
@@ -42,6 +42,9 @@ pub struct Args {
     /// How many frames in a row, or how many spikes; each becomes a snapshot
     #[arg(long, value_name = "N", default_value = "1", value_parser = value_parser!(u32).range(1..=500))]
     frames: u32,
+    /// The API to record [default: either, and Vulkan where OpenGL ES runs on it]
+    #[arg(long, value_enum)]
+    api: Option<ApiChoice>,
     /// What ends a frame
     #[arg(long, value_enum, default_value = "auto")]
     boundary: BoundaryChoice,
@@ -75,12 +78,26 @@ pub struct Args {
     /// The most data to keep of a frame, in MiB or as 800K or 2G; pictures go first [default: 512M]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     max_size: Option<u64>,
+    /// How much of that may be dispatches' buffers and images, for `shader extract` [default: 1/8]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    dispatch_data: Option<u64>,
     /// Load the layer from this folder, and not the built-in one
     #[arg(long, value_name = "DIR")]
     layer_dir: Option<PathBuf>,
+    #[command(flatten)]
+    android: super::android::AndroidArgs,
+    /// Let every app on the Android device read the GPU's counters while this one is recorded
+    #[arg(long, conflicts_with = "command")]
+    open_counter_gate: bool,
     /// The app and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "APP")]
+    #[arg(required_unless_present = "android", trailing_var_arg = true, value_name = "APP")]
     command: Vec<OsString>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ApiChoice {
+    Vulkan,
+    Gles,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -108,6 +125,8 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     };
     let request = RecordRequest {
         command: args.command,
+        android: (args.android.launch(args.layer_dir.clone()))
+            .map(|app| AndroidLaunch { opens_counter_gate: args.open_counter_gate, ..app }),
         options: Options {
             trigger,
             frames: args.frames,
@@ -117,6 +136,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             project: args.project.map(|name| name.trim().to_owned()),
             version: args.version.map(|name| name.trim().to_owned()),
             max_bytes: args.max_size.unwrap_or(DEFAULT_MAX_BYTES),
+            dispatch_bytes: args.dispatch_data,
             replacements: args.replace_shader,
             only_replacements: false,
             cancel,
@@ -127,6 +147,10 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             BoundaryChoice::Submit => Some(Boundary::Submit),
             BoundaryChoice::Label => Some(Boundary::Label),
         },
+        api: args.api.map(|api| match api {
+            ApiChoice::Vulkan => Api::Vulkan,
+            ApiChoice::Gles => Api::Gles,
+        }),
         process: args.process,
         keep_running: args.keep_running,
         output: args.output,

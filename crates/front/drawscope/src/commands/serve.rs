@@ -38,6 +38,9 @@ pub struct Args {
     /// The most time to spend measuring a live capture, unless its request says [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = super::record::seconds)]
     measure_for: Option<std::time::Duration>,
+    /// Let every app on an Android device read the GPU's counters while one is launched there
+    #[arg(long)]
+    open_counter_gate: bool,
     /// Add the MCP tools that launch a program, capture it and try shaders
     #[arg(long)]
     mcp_allow_launch: bool,
@@ -116,6 +119,7 @@ fn options(args: Args) -> Result<Options> {
         program: args.program,
         demo_program: demo_program()?,
         measure_for: args.measure_for,
+        opens_counter_gate: args.open_counter_gate,
         mcp_may_launch: args.mcp_allow_launch,
         sdpcli: text("sdpcli_url"),
         ui: include!(concat!(env!("OUT_DIR"), "/ui_files.rs")),

@@ -7,6 +7,7 @@
 //! | `DRAWSCOPE_TEST_PREFIX` | A conda prefix whose lavapipe and validation layer are also tested |
 //! | `DRAWSCOPE_TEST_BINARY` | The `drawscope` to test, instead of the one Cargo built |
 //! | `DRAWSCOPE_ZOO_BINARY` | `drawscope-zoo`, with its stand-in layer beside it; else Cargo builds it |
+//! | `DRAWSCOPE_GLES_PROGRAMS` | A folder with `drawscope-zoo-gles` and `drawscope-demo-gles`; else Cargo builds them |
 //! | `DRAWSCOPE_ZOO_CACHE` | Compiled shaders; the default is `zoo-cache` beside `drawscope-zoo` |
 //! | `DRAWSCOPE_TEST_NO_VALIDATION` | For a machine that has no validation layer |
 #![cfg(target_os = "linux")]
@@ -16,6 +17,8 @@ mod harness;
 mod commands;
 mod descriptors;
 mod frames;
+mod kernels;
+mod gles;
 mod labels;
 mod meshes;
 mod passes;
@@ -25,6 +28,7 @@ mod recording;
 mod side_effects;
 mod submits;
 mod textures;
+mod tracing;
 
 use std::process::Command;
 

@@ -71,7 +71,10 @@ fn slices_have_the_names_that_vksp_gives() {
         assert_eq!(titles[..2], ["vksp_s2-main-4.3.2", "vksp_s2-main-indirect"]);
         assert!(titles[2].starts_with("Render pass "), "{titles:?}");
         let keys: Vec<_> = trace.work_in(3)[0].annotations.iter().map(|it| &*it.0).collect();
-        assert_eq!(keys[..6], ["groupCountX", "groupCountY", "groupCountZ", "dispatchId", "shader", "shader_name"]);
+        assert_eq!(
+            keys[..6],
+            ["groupCountX", "groupCountY", "groupCountZ", "dispatchId", "shader", "shader_name"]
+        );
         assert_eq!(trace.work_in(3)[1].number("dispatchId"), Some(5));
         let queue = trace.events.iter().find(|it| it.name.starts_with("vksp-queue_")).unwrap();
         assert_eq!(queue.track, trace.work_in(3)[0].track);
@@ -84,27 +87,35 @@ fn labels_span_the_work_inside_them() {
         let [inside, after] = trace.work_in(3)[..] else { panic!("{:?}", trace.titles_in(3)) };
         assert_eq!([inside, after].map(|it| it.text("label")), [Some("Across"); 2]);
         let label = trace.named("Across").find(|it| it.start_ns == inside.start_ns).unwrap();
-        assert_eq!(label.duration_ns(), after.duration_ns().map(|ns| after.start_ns + ns - inside.start_ns));
+        assert_eq!(
+            label.duration_ns(),
+            after.duration_ns().map(|ns| after.start_ns + ns - inside.start_ns)
+        );
     });
-    traced("labels_and_names", |trace| assert_eq!(trace.work_in(3)[0].text("label"), Some("Frame/World")));
+    traced("labels_and_names", |trace| {
+        assert_eq!(trace.work_in(3)[0].text("label"), Some("Frame/World"))
+    });
 }
 
 #[test]
 fn an_app_that_skips_cleaning_up_loses_nothing() {
-    traced("exit_without_cleanup", |trace| assert_eq!(trace.work().filter(|it| it.get("passId").is_some()).count(), 10));
+    traced("exit_without_cleanup", |trace| {
+        assert_eq!(trace.work().filter(|it| it.get("passId").is_some()).count(), 10)
+    });
 }
 
 #[test]
 fn a_killed_app_leaves_a_trace() {
-    Case { frames: Some(1_000_000), skips_validation: true, ..Case::named("dispatch_load") }.on_each_bench(|bench| {
-        let mut running = bench.start_tracing();
-        running.wait_for_line("frame 30");
-        running.kill_app();
-        let run = running.finish();
-        assert!(run.status.success() && run.terminal.contains("SIGKILL"), "{}", run.terminal);
-        let trace = Trace::open_cut_short(&bench.trace_file());
-        assert!(trace.work().count() >= 1000, "{} slices", trace.work().count());
-    });
+    Case { frames: Some(1_000_000), skips_validation: true, ..Case::named("dispatch_load") }
+        .on_each_bench(|bench| {
+            let mut running = bench.start_tracing();
+            running.wait_for_line("frame 30");
+            running.kill_app();
+            let run = running.finish();
+            assert!(run.status.success() && run.terminal.contains("SIGKILL"), "{}", run.terminal);
+            let trace = Trace::open_cut_short(&bench.trace_file());
+            assert!(trace.work().count() >= 1000, "{} slices", trace.work().count());
+        });
 }
 
 #[test]
@@ -135,7 +146,10 @@ fn the_layer_alone_honours_vksps_variables() {
 
         run(&[]);
         run(&[]);
-        assert_eq!(Trace::open(&bench.folder.join("vulkan-shader-profiler.trace")).work().count(), 15);
+        assert_eq!(
+            Trace::open(&bench.folder.join("vulkan-shader-profiler.trace")).work().count(),
+            15
+        );
 
         let small = [("VKSP_TRACE_MAX_SIZE", "1"), ("VKSP_SHADER_TEXT_BLOCK_SIZE", "100")];
         run(&[small[0], small[1], ("VKSP_TRACE_DEST", "own"), ("VKSP_SHADER_DIR", "shaders")]);
@@ -144,11 +158,18 @@ fn the_layer_alone_honours_vksps_variables() {
         trace.events.iter().for_each(|event| joined.add(event));
         let shader = joined.get(trace.events[0].process_id, "vksp_s2");
         assert_eq!(shader.spirv, Some(fs::read(shaders.join("vksp_s2.spv")).unwrap()));
-        assert!(trace.named("vkCreateShaderModule-text").all(|it| it.text("text").unwrap().len() <= 100));
+        assert!(
+            trace
+                .named("vkCreateShaderModule-text")
+                .all(|it| it.text("text").unwrap().len() <= 100)
+        );
         assert_assembles(&shader.text.unwrap(), &bench.folder);
 
         let said = run(&[("VKSP_TRACE_DEST", "absent/own")]);
-        assert!(said.contains("cannot write absent/own") && said.contains("without a trace"), "{said}");
+        assert!(
+            said.contains("cannot write absent/own") && said.contains("without a trace"),
+            "{said}"
+        );
         let said = run(&[("VKSP_TRACE_DEST", "/dev/full"), ("VKSP_TRACE_MAX_SIZE", "big")]);
         assert!(said.contains("No space left") && said.contains("no whole number"), "{said}");
         let said = run(&[("DRAWSCOPE_TRACED", "1"), ("PERFETTO_PRODUCER_SOCK_NAME", "absent")]);
@@ -158,7 +179,10 @@ fn the_layer_alone_honours_vksps_variables() {
 
 fn assert_assembles(text: &str, folder: &Path) {
     fs::write(folder.join("text"), text).unwrap();
-    let steps = [("spirv-as", &["--target-env", "vulkan1.1", "text", "-o", "spv"][..]), ("spirv-val", &["spv"])];
+    let steps = [
+        ("spirv-as", &["--target-env", "vulkan1.1", "text", "-o", "spv"][..]),
+        ("spirv-val", &["spv"]),
+    ];
     for (tool, arguments) in steps {
         assert!(Command::new(tool).args(arguments).current_dir(folder).status().unwrap().success());
     }
@@ -186,22 +210,29 @@ fn a_run_that_gives_no_trace_keeps_the_earlier_one() {
 #[test]
 fn the_summary_and_an_import_agree_with_the_trace() {
     Case::named("dispatches").on_each_bench(|bench| {
-        let summary = json_of(bench, &["trace", "-o", "t", "--", zoo().to_str().unwrap(), "dispatches"]);
+        let summary =
+            json_of(bench, &["trace", "-o", "t", "--", zoo().to_str().unwrap(), "dispatches"]);
         let trace = Trace::open(&bench.folder.join("t"));
         let total = |work| -> u64 {
             trace.events.iter().filter_map(Work::of).filter(|it| it.0 == work).map(|it| it.1).sum()
         };
         let [dispatches, passes] = [Work::Dispatch, Work::RenderPass].map(total);
-        let counts = ["frame_count", "dispatch_count", "pass_count", "untimed_count"].map(|key| &summary[key]);
+        let counts = ["frame_count", "dispatch_count", "pass_count", "untimed_count"]
+            .map(|key| &summary[key]);
         assert_eq!(counts, [5, 10, 5, 0]);
-        assert_eq!([&summary["shaders"][0]["gpu_ns"], &summary["passes"][0]["gpu_ns"]], [dispatches, passes]);
+        assert_eq!(
+            [&summary["shaders"][0]["gpu_ns"], &summary["passes"][0]["gpu_ns"]],
+            [dispatches, passes]
+        );
         assert_eq!(summary["shaders"][0]["name"], "compute shader");
 
         assert_eq!(json_of(bench, &["import", "t"]).as_array().unwrap().len(), 1);
-        let sql = "SELECT count(*) n, sum(gpu_ns) ns, (SELECT sum(gpu_ns) FROM passes) whole FROM draws";
-        let expected = json!([{"n": 10, "ns": dispatches as f64, "whole": (dispatches + passes) as f64}]);
+        let sql =
+            "SELECT count(*) n, sum(gpu_ns) ns, (SELECT sum(gpu_ns) FROM passes) whole FROM draws";
+        let expected =
+            json!([{"n": 10, "ns": dispatches as f64, "whole": (dispatches + passes) as f64}]);
         assert_eq!(json_of(bench, &["query", sql]), expected);
-        assert!(output_of(bench, &["top"], 0).contains("vkCmdDispatch"));
+        assert!(output_of(bench, &["top"], 0).contains("compute shader"));
     });
 }
 
@@ -209,13 +240,23 @@ fn the_summary_and_an_import_agree_with_the_trace() {
 fn importing_frames_takes_the_slowest_and_a_typical_one() {
     Case::named("xr_label").on_each_driver(|bench, alone| {
         let trace = Trace::of(bench, alone);
-        let gpu_ns = |frame: u64| -> u64 { trace.work_in(frame).iter().filter_map(|it| it.duration_ns()).sum() };
-        let mut frames = Vec::from_iter(1..=5);
+        let gpu_ns = |frame: u64| -> u64 {
+            trace.work_in(frame).iter().filter_map(|it| it.duration_ns()).sum()
+        };
+        // Frame 1 is told from the start of the app only by its label, at its end.
+        let mut frames = Vec::from_iter(2..=5);
         frames.sort_by_key(|frame| gpu_ns(*frame));
         let imported = json_of(bench, &["import", bench.trace_file().to_str().unwrap()]);
-        assert_eq!([&imported[0]["frame_number"], &imported[1]["frame_number"]], [frames[4], frames[2]]);
-        let sums = json_of(bench, &["query", "SELECT sum(gpu_ns) ns FROM passes GROUP BY snapshot_id"]);
-        assert_eq!(sums, json!([{"ns": gpu_ns(frames[4]) as f64}, {"ns": gpu_ns(frames[2]) as f64}]));
+        assert_eq!(
+            [&imported[0]["frame_number"], &imported[1]["frame_number"]],
+            [frames[3], frames[1]]
+        );
+        let sums =
+            json_of(bench, &["query", "SELECT sum(gpu_ns) ns FROM passes GROUP BY snapshot_id"]);
+        assert_eq!(
+            sums,
+            json!([{"ns": gpu_ns(frames[3]) as f64}, {"ns": gpu_ns(frames[1]) as f64}])
+        );
     });
 }
 
@@ -233,14 +274,21 @@ fn vksps_own_trace_imports() {
     Case::named("dispatches").on_each_bench(|bench| {
         json_of(bench, &["import", &trace]);
         let rows = json_of(bench, &["query", "SELECT gpu_ns FROM draws ORDER BY draw_index"]);
-        let times: Vec<_> = rows.as_array().unwrap().iter().map(|row| row["gpu_ns"].as_f64().unwrap() as u64).collect();
+        let times: Vec<_> = rows
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|row| row["gpu_ns"].as_f64().unwrap() as u64)
+            .collect();
         assert_eq!(times, [6571761, 97773, 184345, 129142, 114484, 2028987, 98425, 90218]);
 
         let whole = fs::read(&trace).unwrap();
         fs::write(bench.folder.join("cut"), &whole[..whole.len() - 700]).unwrap();
         assert!(json_of(bench, &["import", "cut"])[0]["notes"].to_string().contains("cut off"));
         fs::write(bench.folder.join("start"), &whole[..2000]).unwrap();
-        assert!(output_of(bench, &["import", "start"], 2).contains("holds no timed Vulkan dispatch"));
+        assert!(
+            output_of(bench, &["import", "start"], 2).contains("holds no timed Vulkan dispatch")
+        );
     });
 }
 
@@ -248,7 +296,11 @@ fn vksps_own_trace_imports() {
 fn perfettos_own_processor_loads_the_trace() {
     let python = std::env::var("DRAWSCOPE_TEST_PYTHON").ok();
     let Some((python, tool)) = python.zip(shared("tools/trace_sql.py")) else {
-        return skip("Perfetto's processor", "every driver", "needs ../shared and DRAWSCOPE_TEST_PYTHON");
+        return skip(
+            "Perfetto's processor",
+            "every driver",
+            "needs ../shared and DRAWSCOPE_TEST_PYTHON",
+        );
     };
     Case::named("kernel_with_images").on_each_driver(|bench, alone| {
         let trace = Trace::of(bench, alone);

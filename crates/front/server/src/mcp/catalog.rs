@@ -210,6 +210,13 @@ pub const TOOLS: &[Entry] = &[
         Shape::Object,
         "A frame's cost in each version of a project, with the snapshots to compare.",
     ),
+    tool(
+        "get_telemetry",
+        "/api/data/telemetry",
+        Shape::Object,
+        "Whether the device was throttled while a frame was measured, and the range of its loads, \
+         clocks, temperatures and power then. The samples are in the table series_samples.",
+    ),
     tool("get_screenshot", "/api/images/screenshot", Shape::Picture, "Look at the frame."),
     tool(
         "get_finding_image",

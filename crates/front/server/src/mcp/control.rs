@@ -47,13 +47,14 @@ struct TryShader {
     measure_for: Option<f64>,
 }
 
+pub fn tool<T: PartialSchema>(name: &'static str, about: &'static str) -> Tool {
+    let mut schema = json!(T::schema()).as_object().cloned().unwrap_or_default();
+    schema.entry("properties").or_insert(json!({}));
+    let hints = ToolAnnotations::new().read_only(name == "get_app_status");
+    Tool::new(name, about, schema).with_annotations(hints.destructive(name == "close_app"))
+}
+
 pub fn tools() -> Vec<Tool> {
-    fn tool<T: PartialSchema>(name: &'static str, about: &'static str) -> Tool {
-        let mut schema = json!(T::schema()).as_object().cloned().unwrap_or_default();
-        schema.entry("properties").or_insert(json!({}));
-        let hints = ToolAnnotations::new().read_only(name == "get_app_status");
-        Tool::new(name, about, schema).with_annotations(hints.destructive(name == "close_app"))
-    }
     vec![
         tool::<Nothing>(
             "get_app_status",
@@ -123,7 +124,7 @@ fn status(live: &Live) -> Result<Value> {
     Ok(status)
 }
 
-fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
+pub fn parse<T: DeserializeOwned>(arguments: JsonObject) -> Result<T, String> {
     let parsed = axum::Json::from_bytes(Value::Object(arguments).to_string().as_bytes());
     parsed.map(|json| json.0).map_err(|cause| cause.body_text())
 }

@@ -32,6 +32,26 @@ pub unsafe fn dispatch_load() -> Result<()> {
     let (flags, none) = (vk::DependencyFlags::empty(), (std::ptr::null(), std::ptr::null()));
 
     let cmd = gpu.command_buffer(gpu.pool, vk::CommandBufferLevel::PRIMARY)?;
+    let device = gpu.instance.handle.get_physical_device_properties(gpu.instance.physical);
+    let stamp = |query| {
+        (driver.cmd_write_timestamp)(cmd, bottom, stamps, query);
+        // Without it a software driver may write the timestamp at any later time.
+        if device.device_type == vk::PhysicalDeviceType::CPU {
+            let all = Stages::ALL_COMMANDS;
+            (driver.cmd_pipeline_barrier)(
+                cmd,
+                all,
+                all,
+                flags,
+                0,
+                std::ptr::null(),
+                0,
+                none.0,
+                0,
+                none.1,
+            );
+        }
+    };
     for _ in frames() {
         let (started, start_ns) = (Instant::now(), thread_ns());
         gpu.begin_command_buffer(cmd, &Default::default())?;
@@ -42,11 +62,11 @@ pub unsafe fn dispatch_load() -> Result<()> {
         }
         for index in 0..dispatches {
             if own_timestamps {
-                (driver.cmd_write_timestamp)(cmd, bottom, stamps, 2 * index);
+                stamp(2 * index);
             }
             (driver.cmd_dispatch)(cmd, 1, 1, 1);
             if own_timestamps {
-                (driver.cmd_write_timestamp)(cmd, bottom, stamps, 2 * index + 1);
+                stamp(2 * index + 1);
             }
             (driver.cmd_pipeline_barrier)(
                 cmd,

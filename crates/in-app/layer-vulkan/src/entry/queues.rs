@@ -37,14 +37,14 @@ entries! {
 
     [c"vkQueueSubmit"]
     fn queue_submit(device; queue: vk::Queue, count: u32, infos: *const vk::SubmitInfo, fence: vk::Fence) -> Status {
-        let batches: Vec<_> = vk::slice(infos, count).iter().map(Batch::One).collect();
-        submit::submit(&device, queue, &batches, fence, || device.driver.table.queue_submit(queue, count, infos, fence))
+        let batches = vk::slice(infos, count).iter().map(Batch::One);
+        submit::submit(&device, queue, batches, fence, || device.driver.table.queue_submit(queue, count, infos, fence))
     }
 
     [c"vkQueueSubmit2", c"vkQueueSubmit2KHR"]
     fn queue_submit2(device; queue: vk::Queue, count: u32, infos: *const vk::SubmitInfo2, fence: vk::Fence) -> Status {
-        let batches: Vec<_> = vk::slice(infos, count).iter().map(Batch::Two).collect();
-        submit::submit(&device, queue, &batches, fence, || device.driver.table.queue_submit2(queue, count, infos, fence))
+        let batches = vk::slice(infos, count).iter().map(Batch::Two);
+        submit::submit(&device, queue, batches, fence, || device.driver.table.queue_submit2(queue, count, infos, fence))
     }
 
     [c"vkQueuePresentKHR"]

@@ -12,7 +12,7 @@ use crate::vk;
 /// What the app enabled on its device.
 pub struct Enabled {
     pub extensions: Vec<String>,
-    robustness: Robustness,
+    pub robustness: Robustness,
 }
 
 impl Enabled {

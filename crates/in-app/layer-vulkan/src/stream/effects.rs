@@ -18,9 +18,7 @@ const MAX_OPEN_LABELS: usize = 64;
 
 /// What some command buffers add to a frame, found without walking all their commands.
 #[derive(Default)]
-pub struct Account<'a> {
-    /// And beginnings of render passes: all that can change a layout.
-    pub barriers: Vec<Command<'a>>,
+pub struct Account {
     pub tally: Tally,
     pub ends_frame: bool,
     pub waits_for_host: bool,
@@ -29,40 +27,50 @@ pub struct Account<'a> {
     opened_labels: Vec<String>,
 }
 
-impl<'a> Account<'a> {
+impl Account {
+    /// It allocates only for labels that stay open.
+    ///
     /// # Safety
-    /// The app must be submitting `buffers`, and the driver must not get them while `barriers` is used.
-    pub unsafe fn of(buffers: &[vk::CommandBuffer]) -> Self {
-        let (mut account, mut open) = (Self::default(), Vec::new());
+    /// The app must be submitting `buffers`, and the driver must not have them yet.
+    pub unsafe fn of<I: Iterator<Item = vk::CommandBuffer>>(buffers: impl Fn() -> I) -> Self {
+        let (mut account, mut depth) = (Self::default(), 0);
         // SAFETY: passed on to the caller. The labels live on the tapes.
         unsafe {
-            account.add(buffers, &mut open);
-            account.opened_labels =
-                open.into_iter().map(|text| vk::string(text).unwrap_or_default()).collect();
+            buffers().for_each(|buffer| account.add(buffer, &mut depth));
+            if depth > 0 {
+                let mut open = Vec::new();
+                each_lasting(buffers(), &mut |command| match role(command) {
+                    Role::BeginLabel => open.push(label_of(command)),
+                    Role::EndLabel => _ = open.pop(),
+                    _ => {}
+                });
+                account.opened_labels =
+                    open.into_iter().map(|text| vk::string(text).unwrap_or_default()).collect();
+            }
         }
         account
     }
 
-    unsafe fn add(&mut self, buffers: &[vk::CommandBuffer], open: &mut Vec<*const c_char>) {
-        // SAFETY: each is being submitted, as a primary or inside one.
-        for tape in buffers.iter().filter_map(|buffer| unsafe { Tapes::submitted(*buffer) }) {
-            self.tally += tape.tally;
-            self.binds_tile_memory |= tape.binds_tile_memory;
-            for &command in tape.lasting() {
-                match role(command) {
-                    // SAFETY: as above.
-                    Role::Execute => unsafe { self.add(secondaries(command), open) },
-                    Role::BeginLabel => open.push(label_of(command)),
-                    Role::EndLabel => self.closed_labels += usize::from(open.pop().is_none()),
-                    Role::InsertLabel => {
-                        // SAFETY: the label is on a tape.
-                        self.ends_frame |= unsafe { Self::is_frame_end(label_of(command)) }
-                    }
-                    _ => {
-                        self.waits_for_host |= waits_for_host(command);
-                        self.barriers.push(command);
-                    }
+    /// `depth` counts the labels that have begun and not ended.
+    unsafe fn add(&mut self, buffer: vk::CommandBuffer, depth: &mut usize) {
+        // SAFETY: it is being submitted, as a primary or inside one.
+        let Some(tape) = (unsafe { Tapes::submitted(buffer) }) else { return };
+        self.tally += tape.tally;
+        self.binds_tile_memory |= tape.binds_tile_memory;
+        for &command in tape.lasting() {
+            match role(command) {
+                // SAFETY: as above.
+                Role::Execute => {
+                    secondaries(command).iter().for_each(|it| unsafe { self.add(*it, depth) })
                 }
+                Role::BeginLabel => *depth += 1,
+                Role::EndLabel if *depth > 0 => *depth -= 1,
+                Role::EndLabel => self.closed_labels += 1,
+                Role::InsertLabel => {
+                    // SAFETY: the label is on a tape.
+                    self.ends_frame |= unsafe { Self::is_frame_end(label_of(command)) }
+                }
+                _ => self.waits_for_host |= waits_for_host(command),
             }
         }
     }
@@ -77,6 +85,27 @@ impl<'a> Account<'a> {
     pub fn update_labels(&mut self, labels: &mut Vec<String>) {
         labels.truncate(labels.len().saturating_sub(self.closed_labels));
         self.opened_labels.drain(..).for_each(|label| push_label(labels, label));
+    }
+}
+
+/// Visits the commands with a lasting effect, those of secondary buffers in their places.
+///
+/// # Safety
+/// As for [`Account::of`].
+pub unsafe fn each_lasting(
+    buffers: impl Iterator<Item = vk::CommandBuffer>,
+    visit: &mut dyn FnMut(Command),
+) {
+    // SAFETY: each is being submitted, as a primary or inside one.
+    unsafe {
+        for &command in
+            buffers.filter_map(|it| Tapes::submitted(it)).flat_map(|tape| tape.lasting())
+        {
+            match role(command) {
+                Role::Execute => each_lasting(secondaries(command).iter().copied(), visit),
+                _ => visit(command),
+            }
+        }
     }
 }
 

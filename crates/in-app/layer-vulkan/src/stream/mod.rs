@@ -7,7 +7,7 @@ mod units;
 
 use rustc_hash::FxHashMap;
 
-pub use effects::{Account, apply_layouts, push_label, transitions};
+pub use effects::{Account, apply_layouts, each_lasting, push_label, transitions};
 pub use live_state::LiveState;
 pub use targets::{Target, Targets};
 pub use units::Span;

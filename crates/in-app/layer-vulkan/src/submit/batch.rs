@@ -75,6 +75,13 @@ impl<'a> Batch<'a> {
         }
     }
 
+    pub fn has_semaphores(&self) -> bool {
+        match self {
+            Self::One(it) => it.wait_semaphore_count > 0 || it.signal_semaphore_count > 0,
+            Self::Two(it) => it.wait_semaphore_info_count > 0 || it.signal_semaphore_info_count > 0,
+        }
+    }
+
     pub fn note_timelines(&self, timelines: &mut Timelines) {
         // SAFETY: the batch is valid.
         unsafe {

@@ -10,7 +10,6 @@ mod turn;
 use std::sync::atomic::Ordering;
 
 use drawscope_capture::Boundary;
-use drawscope_layer_core::Tally;
 use drawscope_protocol::{Event, Mode};
 
 pub use batch::{Batch, Parts, ends_frame};
@@ -19,17 +18,17 @@ pub use turn::Turn;
 
 use crate::device::Device;
 use crate::extract;
-use crate::stream::{Account, apply_layouts};
+use crate::stream::{Account, apply_layouts, each_lasting};
 use crate::vk::{self, Status};
 
 /// `pass_through` makes the app's call unchanged.
 ///
 /// # Safety
 /// These must be the arguments of the app's valid submit.
-pub unsafe fn submit(
+pub unsafe fn submit<'a>(
     device: &Device,
     queue: vk::Queue,
-    batches: &[Batch],
+    batches: impl ExactSizeIterator<Item = Batch<'a>> + Clone,
     fence: vk::Fence,
     pass_through: impl FnOnce() -> Status,
 ) -> Status {
@@ -38,71 +37,64 @@ pub unsafe fn submit(
         drop(turn);
         return pass_through();
     }
+    let buffers = || batches.clone().flat_map(Batch::command_buffers);
     // SAFETY: the app is submitting the batches, and the driver does not have them yet.
-    let mut accounts: Vec<_> = batches
-        .iter()
-        .map(|it| unsafe { Account::of(&it.command_buffers().collect::<Vec<_>>()) })
-        .collect();
-    let mut work = Tally::default();
-    accounts.iter().for_each(|account| work += account.tally);
-    if turn.session.is_frame_restarted_by(work) {
+    let mut account = unsafe { Account::of(buffers) };
+    if turn.session.is_frame_restarted_by(account.tally) {
         turn.end_frame(device);
     }
-    turn.session.add_submit(work);
+    turn.session.add_submit(account.tally);
     turn.last_fence = fence;
-    let is_labelled =
-        accounts.iter().any(|it| it.ends_frame) || batches.iter().any(Batch::ends_frame);
-    batches.iter().for_each(|batch| batch.note_timelines(&mut device.objects.timelines.lock()));
+    let is_labelled = account.ends_frame || batches.clone().any(|it| it.ends_frame());
+    let events: &[_] =
+        if is_labelled { &[Boundary::Label, Boundary::Submit] } else { &[Boundary::Submit] };
+    // Most submits end no frame, and then need the turn only once.
+    let may_end_frame = events.iter().any(|event| turn.session.is_frame_ended_by(*event));
+    for batch in batches.clone().filter(Batch::has_semaphores) {
+        batch.note_timelines(&mut device.objects.timelines.lock());
+    }
 
     let is_out_of_order =
         turn.has_several_queues() && device.objects.timelines.lock().has_open_wait(&device.driver);
     device.objects.is_out_of_order.store(is_out_of_order, Ordering::Relaxed);
 
     // Tile memory keeps its contents only within one submit, so that must stay one.
-    let is_splittable = !accounts.iter().any(|account| account.binds_tile_memory);
-    if !is_splittable && turn.session.mode() == Mode::Capture {
-        let note = "A submit that uses VK_QCOM_tile_memory_heap cannot be split, and is missing from this frame.";
-        turn.session.send(&Event::Note(note.to_owned()));
+    if account.binds_tile_memory && turn.session.mode() == Mode::Capture {
+        let cause = "a submit that uses VK_QCOM_tile_memory_heap cannot be split, and is left out";
+        turn.session.send(&Event::LeftOut(cause.to_owned()));
     }
-    let known = turn.queue(queue).map(|state| state.queue).filter(|_| is_splittable);
+    let known = turn.queue(queue).map(|state| state.queue).filter(|_| !account.binds_tile_memory);
     let sought = turn.sought_dispatch().and_then(|id| {
-        // SAFETY: as for the accounts.
-        let place = |batch: &Batch| unsafe {
-            extract::place_in(&batch.command_buffers().collect::<Vec<_>>(), id)
+        // SAFETY: as for the account.
+        let place = |batch: Batch| unsafe {
+            extract::place_in(&Vec::from_iter(batch.command_buffers()), id)
         };
-        batches.iter().enumerate().find_map(|(index, batch)| Some((index, place(batch)?)))
+        batches.clone().enumerate().find_map(|(index, batch)| Some((index, place(batch)?)))
     });
     let is_watched =
         matches!(turn.session.mode(), Mode::Survey | Mode::Capture) || sought.is_some();
-    let status = match known.filter(|_| is_watched && !batches.is_empty()) {
+    let status = match known.filter(|_| is_watched && batches.len() > 0) {
         Some(queue) => {
             drop(turn);
-            let observe = |(index, (batch, account))| {
+            let observe = |(index, batch)| {
                 let fence = if index + 1 == batches.len() { fence } else { vk::Fence::NULL };
                 let place = sought.filter(|(at, _)| *at == index).map(|(_, place)| place);
                 // SAFETY: passed on to the caller.
-                unsafe { step::observe(device, queue, batch, fence, account, place) }
+                unsafe { step::observe(device, queue, &batch, fence, place) }
             };
-            let outcome = batches.iter().zip(&mut accounts).enumerate().try_for_each(observe);
-            outcome.err().unwrap_or(Status::SUCCESS)
+            batches.clone().enumerate().try_for_each(observe).err().unwrap_or(Status::SUCCESS)
         }
         None => {
-            for account in &mut accounts {
-                account
-                    .barriers
-                    .iter()
-                    .for_each(|command| apply_layouts(&device.objects, *command));
-                turn.add(queue, account, false);
-            }
+            // SAFETY: as for the account.
+            unsafe {
+                each_lasting(buffers(), &mut |command| apply_layouts(&device.objects, command))
+            };
+            turn.add(queue, &mut account, false);
             drop(turn);
             pass_through()
         }
     };
-    note(
-        device,
-        status,
-        if is_labelled { &[Boundary::Label, Boundary::Submit] } else { &[Boundary::Submit] },
-    )
+    note(device, status, if may_end_frame { events } else { &[] })
 }
 
 /// Ends the frame if one of the `events` that the call stands for does so. Hands `status` back.

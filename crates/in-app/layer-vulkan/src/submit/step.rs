@@ -29,16 +29,15 @@ pub unsafe fn observe(
     queue: Queue,
     batch: &Batch,
     fence: vk::Fence,
-    account: &mut Account,
     sought_dispatch: Option<usize>,
 ) -> Result<(), Status> {
     let untouchable = batch.untouchable_cause();
+    let buffers = Vec::from_iter(batch.command_buffers());
     // SAFETY: the stream is not used once the signals and the fence have been submitted.
-    let stream = unsafe {
-        Stream::new(
-            &device.objects,
-            &batch.command_buffers().collect::<Vec<_>>(),
-            untouchable.clone(),
+    let (stream, mut account) = unsafe {
+        (
+            Stream::new(&device.objects, &buffers, untouchable.clone()),
+            Account::of(|| buffers.iter().copied()),
         )
     };
     let mut work = (untouchable.is_none() && !stream.units.is_empty())
@@ -97,7 +96,7 @@ pub unsafe fn observe(
             None => stepper.step(&mut cursor, work.as_mut())?,
         }
     }
-    turn.add(queue.handle, account, work.is_some());
+    turn.add(queue.handle, &mut account, work.is_some());
 
     let Some(mut work) = work else {
         stream

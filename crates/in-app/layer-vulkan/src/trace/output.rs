@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use drawscope_layer_core::{command, write_log};
-use drawscope_perfetto::{Sequence, Track, now_ns};
+use drawscope_perfetto::{Sequence, Track};
 use parking_lot::Mutex;
 
 use super::settings::{SETTINGS, destination};
@@ -14,8 +14,6 @@ use super::sink::Sink;
 
 /// The most that a killed app loses, if it was still making calls.
 const FLUSH_INTERVAL_NS: u64 = 10_000_000;
-/// Keeps other clocks tied to ours across a suspend.
-const SNAPSHOT_INTERVAL_NS: u64 = 10_000_000_000;
 
 struct Output {
     sink: Sink,
@@ -59,7 +57,6 @@ pub struct Channel {
     is_at_start: bool,
     /// How much of what it holds only introduces it.
     preamble_bytes: usize,
-    next_snapshot_ns: u64,
     thread: Option<(u32, Option<String>)>,
     tracks: Vec<(Track, Track, String)>,
 }
@@ -78,7 +75,6 @@ impl Channel {
                 is_taken: false,
                 is_at_start: true,
                 preamble_bytes: 0,
-                next_snapshot_ns: 0,
                 thread: None,
                 tracks: Vec::new(),
             };
@@ -121,11 +117,6 @@ impl Channel {
         // A forked child has a copy of its parent's events.
         if output.has_failed.load(Ordering::Relaxed) || output.process_id != std::process::id() {
             return self.sequence.clear();
-        }
-        let now = now_ns();
-        if now >= self.next_snapshot_ns {
-            self.next_snapshot_ns = now + SNAPSHOT_INTERVAL_NS;
-            self.sequence.snapshot_clocks();
         }
         let outcome = output.sink.write(&mut self.sequence, self.writer, self.is_at_start);
         (self.is_at_start, self.preamble_bytes) = (false, 0);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use drawscope_capture::Boundary;
@@ -26,7 +26,10 @@ const SHARED: &str = "its command buffer runs on two queues at once";
 
 pub struct Queues {
     driver: Arc<Driver>,
+    /// Counts the process's devices from 0. Each has its own frames.
+    number: u32,
     gpu: String,
+    vendor_and_model: [u32; 2],
     calibration: Calibration,
     /// Each has an allocation, and most of those that the driver allows must be left to the app.
     max_carriers: usize,
@@ -53,8 +56,11 @@ impl Queues {
         properties: &vk::PhysicalDeviceProperties,
         calibration: Calibration,
     ) -> Self {
+        static DEVICES: AtomicU32 = AtomicU32::new(0);
         Self {
             driver,
+            number: DEVICES.fetch_add(1, Ordering::Relaxed),
+            vendor_and_model: [properties.vendor_id, properties.device_id],
             gpu: vk::fixed_string(&properties.device_name),
             calibration,
             max_carriers: properties.limits.max_memory_allocation_count as usize / 4,
@@ -72,11 +78,18 @@ impl Queues {
         if self.followed(handle).is_none() {
             let (queue, channel) = (Queue::new(&self.driver, handle, family), &mut *channel.lock());
             let clock = GpuClock::new(self.calibration, self.driver.tick_ns, queue.timestamp_bits);
-            let timeline =
-                Timeline::new(channel, format!("GPU queue {family}.{index}"), clock, now_ns());
+            let timeline = Timeline::new(
+                channel,
+                format!("GPU {} queue {family}.{index}", self.number),
+                clock,
+                now_ns(),
+            );
             timeline
                 .open(channel, &format!("vksp-queue_{}", handle.0))
+                .uint("deviceNumber", self.number)
                 .text("deviceName", &self.gpu)
+                .uint("vendorID", self.vendor_and_model[0])
+                .uint("deviceID", self.vendor_and_model[1])
                 .uint("isSoftware", self.driver.is_software)
                 .uint("isCalibrated", self.calibration != Calibration::None);
             self.queues.push(Followed {
@@ -100,7 +113,16 @@ impl Queues {
     }
 
     /// Counts a submit into its frame, and gives the frame's number.
-    pub fn count(&mut self, work: Tally, submitted_ns: u64, fence: vk::Fence) -> u64 {
+    pub fn count(
+        &mut self,
+        work: Tally,
+        is_labelled: bool,
+        submitted_ns: u64,
+        fence: vk::Fence,
+    ) -> u64 {
+        if is_labelled {
+            self.frames.expect(Boundary::Label);
+        }
         if self.frames.is_restarted_by(work) {
             self.end_frame(submitted_ns);
         }
@@ -124,17 +146,13 @@ impl Queues {
         // Threads may get here in another order than they read the clock.
         let start_ns = self.frame_start_ns.unwrap_or(now_ns);
         let end_ns = *self.frame_start_ns.insert(now_ns.max(start_ns));
-        let add_track = || channel.add_track(Track::of_process(), "Frames".to_owned());
+        let add_track =
+            || channel.add_track(Track::of_process(), format!("GPU {} frames", self.number));
         let track = *self.frame_track.get_or_insert_with(add_track);
-        let boundary = match boundary {
-            Boundary::Present => "present",
-            Boundary::Label => "label",
-            Boundary::Submit => "submit",
-            Boundary::Wait => "wait",
-        };
         (channel.sequence.begin(track, start_ns, Name::Text(&format!("Frame {number}"))))
             .uint("frame", number)
-            .text("boundary", boundary)
+            .uint("deviceNumber", self.number)
+            .text("boundary", boundary.as_str())
             .uint("drawCount", tally.draws)
             .uint("dispatchCount", tally.dispatches)
             .uint("passCount", tally.render_passes)

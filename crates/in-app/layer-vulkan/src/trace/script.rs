@@ -221,21 +221,12 @@ impl Author {
     fn settle(&self) {
         let driver = &self.script.stamps.driver;
         if driver.is_software && self.script.untimed_cause.is_none() {
-            let (all, flags) = (Stages::ALL_COMMANDS, Default::default());
-            let memory = vk::MemoryBarrier::default();
+            let (all, flags, buffer) = (Stages::ALL_COMMANDS, Default::default(), self.buffer);
+            let (memory, buffers, images) = (ptr::null(), ptr::null(), ptr::null());
             // SAFETY: the buffer is recording on this thread, outside a pass.
             unsafe {
                 driver.table.cmd_pipeline_barrier(
-                    self.buffer,
-                    all,
-                    all,
-                    flags,
-                    1,
-                    &memory,
-                    0,
-                    ptr::null(),
-                    0,
-                    ptr::null(),
+                    buffer, all, all, flags, 0, memory, 0, buffers, 0, images,
                 );
             }
         }

@@ -42,6 +42,9 @@ struct Pass {
     size: [u32; 2],
     start: Stamp,
     draws: u32,
+    /// A pass has the labels that it began under, so those that end or begin in it wait for its end.
+    ended_labels: usize,
+    begun_labels: Vec<Arc<str>>,
 }
 
 /// A tick, or why there is none.
@@ -130,28 +133,47 @@ impl Timeline {
                     });
                 }
                 Step::BeginPass { id, size } => {
-                    self.pass = Some(Pass { id: *id, size: *size, start: next_stamp(), draws: 0 });
+                    let (id, size, start) = (*id, *size, next_stamp());
+                    self.pass = Some(Pass {
+                        id,
+                        size,
+                        start,
+                        draws: 0,
+                        ended_labels: 0,
+                        begun_labels: Vec::new(),
+                    });
                 }
                 Step::Draws(count) => {
                     self.pass
                         .iter_mut()
                         .for_each(|pass| pass.draws = pass.draws.saturating_add(*count));
                 }
-                Step::EndPass => {
-                    let end = next_stamp();
-                    let Some(Pass { id, size, start, draws }) = self.pass.take() else { continue };
-                    self.entitle(&["Render pass"], ' ', Some(&size), 'x');
-                    self.slice(walk, [start, end], |event| {
-                        event.uint("passId", id).uint("width", size[0]).uint("height", size[1]);
-                        event.uint("drawCount", draws);
-                    });
-                }
+                Step::EndPass => self.end_pass(walk, next_stamp()),
                 Step::Untimed(cause) => walk.miss(cause),
-                Step::BeginLabel(text) => self.begin_label(walk.channel, text, false),
-                Step::EndLabel => self.end_label(walk.channel, false),
+                Step::BeginLabel(text) => match &mut self.pass {
+                    Some(pass) => pass.begun_labels.push(text.clone()),
+                    None => self.begin_label(walk.channel, text, false),
+                },
+                Step::EndLabel => match &mut self.pass {
+                    Some(pass) => {
+                        pass.ended_labels += usize::from(pass.begun_labels.pop().is_none())
+                    }
+                    None => self.end_label(walk.channel, false),
+                },
                 Step::Execute(secondary) => self.run(walk, secondary),
             }
         }
+    }
+
+    fn end_pass(&mut self, walk: &mut Walk, end: Stamp) {
+        let Some(pass) = self.pass.take() else { return };
+        self.entitle(&["Render pass"], ' ', Some(&pass.size), 'x');
+        self.slice(walk, [pass.start, end], |event| {
+            event.uint("passId", pass.id).uint("width", pass.size[0]).uint("height", pass.size[1]);
+            event.uint("drawCount", pass.draws);
+        });
+        (0..pass.ended_labels).for_each(|_| self.end_label(walk.channel, false));
+        pass.begun_labels.iter().for_each(|text| self.begin_label(walk.channel, text, false));
     }
 
     #[inline]

@@ -77,6 +77,18 @@ fn rename(text: &str, new_name: impl Fn(&str) -> Option<String>) -> String {
     renamed + &text[copied..]
 }
 
+/// An older `spirv-as` refuses a module for the name of its source language alone, such as Slang.
+pub fn with_old_language(text: &str) -> String {
+    const OLD: [&str; 6] = ["Unknown", "ESSL", "GLSL", "OpenCL_C", "OpenCL_CPP", "HLSL"];
+    let mut changed = text.to_owned();
+    for pair in tokens(text).windows(2).rev() {
+        if &text[pair[0].clone()] == "OpSource" && !OLD.contains(&&text[pair[1].clone()]) {
+            changed.replace_range(pair[1].clone(), OLD[0]);
+        }
+    }
+    changed
+}
+
 /// The 3 of a "; Version: 1.3" comment, which a disassembler puts at the top.
 pub fn stated_minor_version(text: &str) -> Option<u8> {
     text.lines().take(8).find_map(|line| line.trim().strip_prefix("; Version: 1.")?.parse().ok())

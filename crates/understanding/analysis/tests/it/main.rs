@@ -6,6 +6,7 @@ mod counters;
 mod experiments;
 mod frames;
 mod labels;
+mod machine_code;
 mod report;
 mod spikes;
 mod stages;

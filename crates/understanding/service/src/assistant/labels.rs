@@ -1,11 +1,9 @@
 //! Labels by a model. They stand in for the rules', and give way to the user's.
 
-use std::collections::HashMap;
-
 use drawscope_assistant::ModelError;
 use drawscope_assistant::labels::{self, Group, Source};
 use drawscope_capture::{Label, Language, PipelineStage, Shader};
-use drawscope_store::{ModelResult, ResultKind};
+use drawscope_store::{Corrections, ModelResult, ResultKind};
 
 use super::models::Asking;
 use super::tasks::Work;
@@ -63,22 +61,24 @@ impl Service {
 
     pub(super) fn label_unsure_draws(&self, work: &Work) -> Result<TaskResult> {
         let Work { id, snapshot, asking, .. } = work;
-        let (frame, below) =
-            (&snapshot.frame, asking.settings.number("llm_label_below", 0.0..=1.0)?);
-        let mut unsure: HashMap<_, _> = self.store.unsure_draws(*id, below)?.into_iter().collect();
-        if work.afresh {
-            let earlier = self.store.corrections(*id)?.into_iter();
-            unsure.extend(earlier.filter(|it| it.1.source == labels::SOURCE).map(|it| (it.0, 0.0)));
-        }
+        let (frame, capture) = (&snapshot.frame, &snapshot.capture);
+        let below = asking.settings.number("llm_label_below", 0.0..=1.0)?;
+        // The stored labels would hide how sure the rules are of a draw that a model has labelled.
+        let ruled = self.run_analysis(frame, capture, &Corrections::new()).analysis.labels;
+        let mut settled = self.store.corrections(*id)?;
+        settled.retain(|_, label| !(work.afresh && label.source == labels::SOURCE));
         let api_id = |at: &usize| frame.draws[*at].api_id();
-        let chosen = (0..frame.draws.len()).filter(|at| unsure.contains_key(&api_id(at)));
-        let groups = labels::groups(frame, chosen);
+        let is_unsure = |at: &usize| {
+            let Label { source, confidence, .. } = &ruled[*at];
+            source == "rule" && *confidence < below && !settled.contains_key(&api_id(at))
+        };
+        let groups = labels::groups(frame, (0..ruled.len()).filter(is_unsure));
         let name = |group: &Group| format!("{} {}", work.task.object(), api_id(&group[0]));
         let (answers, result) = work.ask_each(&groups, name, asker(snapshot, asking)?);
         let (mut kept, mut count) = (Vec::new(), 0);
         for (at, label) in answers {
-            let ids = groups[at].iter().map(api_id).filter(|id| unsure[id] <= label.confidence);
-            let ids: Vec<u64> = ids.collect();
+            let outdone = groups[at].iter().filter(|at| ruled[**at].confidence <= label.confidence);
+            let ids: Vec<u64> = outdone.map(api_id).collect();
             count += ids.len();
             kept.extend(ModelResult::of_label(label, ids, &result.model));
         }

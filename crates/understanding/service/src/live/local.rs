@@ -100,7 +100,8 @@ impl Local {
             job.set_phase("launching_app", 40);
             turn.change(job, |state| state.app_ended = None)?;
             let layer = Layer::Embedded(job.service.layers.vulkan);
-            let launch = Launch { command, layer, shares_stdin: false };
+            let gles = drawscope_target::Gles::Beside(Layer::Embedded(job.service.layers.gles));
+            let launch = Launch { command, layer, gles, shares_stdin: false };
             let recorder = match &on_android {
                 Some(app) => Recorder::start_android(app, None, None),
                 None => Recorder::start(&launch, None, None),

@@ -16,6 +16,8 @@ mod sdpcli;
 mod state;
 mod trial;
 
+pub(crate) use trial::check_source;
+
 use std::sync::Arc;
 use std::time::Duration;
 

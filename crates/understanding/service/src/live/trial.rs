@@ -37,7 +37,7 @@ impl Pictures {
     }
 }
 
-pub(super) fn check_source(source: &str) -> Result<()> {
+pub(crate) fn check_source(source: &str) -> Result<()> {
     if source.trim().is_empty() {
         return Err(Error::Invalid("source is empty".to_owned()));
     }

@@ -51,8 +51,7 @@ pub fn trace(layers: Layers, request: &TraceRequest, progress: Progress) -> Resu
     let exit = run(layers, request, &output.path, progress)?;
 
     progress(Update::Stage("Reading the trace"));
-    let is_empty = output.bytes()? == 0;
-    let mut summary = if is_empty { TraceSummary::default() } else { summarize(&output.path)? };
+    let mut summary = summarize(&output.path)?;
     if summary.device_count == 0 {
         let ended = exit.map_or("was stopped".to_owned(), |exit| exit.to_string());
         return Err(Error::Invalid(format!(

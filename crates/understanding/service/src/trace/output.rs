@@ -29,7 +29,7 @@ impl Output {
                 Err(_) => None,
             };
             let output = Self { path, earlier, is_kept: false };
-            File::create(&output.path)?;
+            drawscope_perfetto::TraceFile::create(&output.path)?;
             Ok(output)
         };
         start().map_err(|cause| cannot_write(given, &cause))

@@ -79,15 +79,6 @@ impl Store {
         self.write_user_data(|connection| Ok(connection.execute(sql, [id]).map(drop)?))
     }
 
-    /// The draws whose label is the rules', with less confidence than `below`, and that confidence.
-    pub fn unsure_draws(&self, id: SnapshotId, below: f64) -> Result<Vec<(u64, f64)>> {
-        let sql = "SELECT api_id, coalesce(confidence, 0) AS sure FROM labels
-                   WHERE snapshot_id = ?1 AND label_source = 'rule' AND sure < ?2";
-        select(&self.to_read()?, sql, params![id, below], |row| {
-            Ok((row.get::<_, i64>(0)?.cast_unsigned(), row.get(1)?))
-        })
-    }
-
     /// `counts` are in the order of `model_usage`'s columns.
     pub fn add_model_usage(&self, role: &str, model: &str, counts: [u64; 5]) -> Result<()> {
         let [requests, cached, prompt, completion, uncounted] = counts.map(|it| it.min(1 << 40));

@@ -23,7 +23,7 @@ const MAX_WORK: u64 = 200_000;
 pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
     let mut outline = Outline::default();
     let contents = read(path, |event| outline.add(event))?;
-    let Some((process_id, process)) = outline.busiest() else {
+    let Some((key @ (process_id, _), gpu)) = outline.busiest() else {
         let why = match contents.lost_events {
             0 => "the trace holds no timed Vulkan dispatch or render pass",
             _ => {
@@ -32,7 +32,7 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
         };
         return Err(Error::Empty { path: path.to_owned(), why: why.to_owned() });
     };
-    let parts = process.parts(MAX_WORK).map_err(|count| {
+    let parts = gpu.parts(MAX_WORK).map_err(|count| {
         let cause = format!(
             "the trace has {count} dispatches and passes with no frame boundary between them, and a \
              snapshot holds at most {MAX_WORK}: trace a shorter run"
@@ -47,7 +47,9 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
         }
         if Work::of(&event).is_none() && Work::untimed(&event).is_none() {
             programs.add(event);
-        } else if let Some(index) = parts.iter().position(|part| part.holds(&event)) {
+        } else if outline.key_of(&event) == key
+            && let Some(index) = parts.iter().position(|part| part.holds(&event))
+        {
             events[index].push(event);
         }
     })?;
@@ -63,7 +65,7 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
             path: Some(path.display().to_string()),
             app: process_id.and_then(|id| contents.process_name(id)).map(str::to_owned),
             api: Some(Api::Vulkan),
-            device: process.device.clone(),
+            device: gpu.device.clone(),
             ..Source::default()
         };
         match part {
@@ -79,7 +81,7 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
             }
         }
         frame.notes.extend(notes.iter().cloned());
-        frame.series = outline.series(process, &contents);
+        frame.series = outline.series(gpu, &contents);
         out.finish(writer, frame)?;
     }
     Ok(())

@@ -9,13 +9,18 @@ use crate::error::counted;
 
 #[derive(Default)]
 pub struct Outline {
-    processes: BTreeMap<Option<u32>, Process>,
+    gpus: BTreeMap<GpuKey, Gpu>,
+    /// The number of the device that each track belongs to, where the trace says.
+    owners: BTreeMap<u64, u64>,
     /// By track.
     samples: BTreeMap<u64, Vec<(i64, f64)>>,
 }
 
+/// A process, and the number of one of its Vulkan devices.
+pub type GpuKey = (Option<u32>, u64);
+
 #[derive(Default)]
-pub struct Process {
+pub struct Gpu {
     pub device: Device,
     frames: Vec<TracedFrame>,
     /// By the frame's number, with 0 for none.
@@ -58,14 +63,15 @@ impl Outline {
             let sample = value.is_finite().then_some((event.start_ns as i64, value));
             return self.samples.entry(event.track).or_default().extend(sample);
         }
-        let (process, number) =
-            (self.processes.entry(event.process_id).or_default(), |key| event.number(key));
+        let number = |key| event.number(key);
+        self.owners.extend(number("deviceNumber").map(|owner| (event.track, owner)));
+        let gpu = self.gpus.entry(self.key_of(&event)).or_default();
         if let Some((_, ns)) = Work::of(&event) {
-            let total = process.work.entry(number("frame").unwrap_or(0)).or_default();
+            let total = gpu.work.entry(number("frame").unwrap_or(0)).or_default();
             (total.count, total.ns) = (total.count + 1, total.ns.saturating_add(ns));
         } else if let Some((boundary, frame)) = event.text("boundary").zip(number("frame")) {
             let count = |key| number(key).unwrap_or(0);
-            process.frames.push(TracedFrame {
+            gpu.frames.push(TracedFrame {
                 number: frame,
                 boundary: Boundary::ALL.iter().copied().find(|it| it.as_str() == boundary),
                 start_ns: event.start_ns,
@@ -74,27 +80,33 @@ impl Outline {
                 draw_count: count("drawCount"),
             });
         } else if let Some(name) = event.text("deviceName") {
-            let device = &mut process.device;
-            device.gpu = Some(name.to_owned());
-            device.vendor_id = number("vendorID").map(|id| id as u32).or(device.vendor_id);
-            device.device_id = number("deviceID").map(|id| id as u32).or(device.device_id);
-            device.is_software = number("isSoftware").map_or(device.is_software, |it| it != 0);
+            gpu.device = Device {
+                gpu: Some(name.to_owned()),
+                vendor_id: number("vendorID").map(|id| id as u32),
+                device_id: number("deviceID").map(|id| id as u32),
+                is_software: number("isSoftware") == Some(1),
+                ..Device::default()
+            };
         }
     }
 
-    /// The process with the most GPU time.
-    pub fn busiest(&self) -> Option<(Option<u32>, &Process)> {
-        let working = self.processes.iter().filter(|(_, it)| !it.work.is_empty());
-        let time = |it: &Process| it.work.values().map(|total| u128::from(total.ns)).sum::<u128>();
+    pub fn key_of(&self, event: &Event) -> GpuKey {
+        (event.process_id, self.owners.get(&event.track).copied().unwrap_or(0))
+    }
+
+    /// The device with the most GPU time.
+    pub fn busiest(&self) -> Option<(GpuKey, &Gpu)> {
+        let working = self.gpus.iter().filter(|(_, it)| !it.work.is_empty());
+        let time = |it: &Gpu| it.work.values().map(|total| u128::from(total.ns)).sum::<u128>();
         working.max_by_key(|(_, it)| time(it)).map(|(id, it)| (*id, it))
     }
 
     pub fn notes(&self, contents: &Contents) -> Vec<String> {
-        let others = self.processes.values().filter(|it| !it.work.is_empty()).count() - 1;
+        let others = self.gpus.values().filter(|it| !it.work.is_empty()).count() - 1;
         let notes = [
             (others > 0).then(|| {
                 format!(
-                    "Only the process with the most GPU time was read, and not {}.",
+                    "Only the Vulkan device with the most GPU time was read, and not {}.",
                     counted(others, "other")
                 )
             }),
@@ -113,8 +125,8 @@ impl Outline {
         notes.into_iter().flatten().collect()
     }
 
-    /// The trace's counters, and how long each of the process's frames took.
-    pub fn series(&self, process: &Process, contents: &Contents) -> Vec<Series> {
+    /// The trace's counters, and how long each of the device's frames took.
+    pub fn series(&self, gpu: &Gpu, contents: &Contents) -> Vec<Series> {
         let counters = self.samples.iter().filter_map(|(track, samples)| {
             let track = contents.tracks.get(track)?;
             Some(Series {
@@ -124,8 +136,7 @@ impl Outline {
                 ..Series::default()
             })
         });
-        let frames =
-            process.shown_frames().map(|it| (it.start_ns as i64, it.duration_ns as f64 / 1e6));
+        let frames = gpu.shown_frames().map(|it| (it.start_ns as i64, it.duration_ns as f64 / 1e6));
         let frames = Series {
             name: "Frame time".to_owned(),
             unit: Some("ms".to_owned()),
@@ -139,7 +150,7 @@ impl Outline {
     }
 }
 
-impl Process {
+impl Gpu {
     fn shown_frames(&self) -> impl Iterator<Item = &TracedFrame> {
         self.frames
             .iter()

@@ -1,9 +1,8 @@
 //! Writes the take that was kept, and says how it falls short.
 
-use drawscope_capture::{CaptureError, Source};
+use drawscope_capture::CaptureError;
 
 use super::{QUICK_TIME, Run};
-use crate::session::device;
 use crate::session::failure::End;
 use crate::session::take::{Cut, Effort, Take};
 use crate::{Activity, Recording};
@@ -30,23 +29,17 @@ impl Run<'_> {
             notes.push(note);
         }
         let device = &self.recorder.devices[&take.device];
+        notes.extend(self.recorder.api.note(&device.hello));
         if device.frames.back().map(|frame| frame.boundary) == take.frames[0].boundary() {
             take.survey.extend(&device.survey);
         }
-        let app = device::program(&device.hello).unwrap_or_else(|| self.recorder.program());
-        let source = Source {
-            name: self.options.name.clone().unwrap_or_else(|| app.clone()),
-            app: Some(app),
-            command: self.recorder.command.clone(),
-            api: Some(device.hello.api),
-            device: device.hello.device.clone().unwrap_or_default(),
-            ..Source::default()
-        };
+        let source = self.recorder.source(take.device, self.options);
         let (wanted, mut frames) = (self.options.frames as usize, Vec::new());
         let mut failures = Vec::new();
         for frame in take.frames {
+            let telemetry = &self.recorder.telemetry;
             let (recorded, failed) =
-                frame.write(source.clone(), &take.survey, cause.as_deref(), &notes)?;
+                frame.write(source.clone(), &take.survey, cause.as_deref(), &notes, telemetry)?;
             frames.push(recorded);
             failures.extend(failed);
         }

@@ -154,7 +154,9 @@ fn a_module_is_valid_spirv_and_reads_as_people_save_it() {
     // vksp's extractor labels old code with the newest version.
     let relabelled = text.replace("Version: 1.0", "Version: 1.6");
     assert_ne!(relabelled, text);
-    for bytes in [format!("\u{feff}{text}").into_bytes(), wide, relabelled.into_bytes()] {
+    let from_slang = text.replace("OpSource GLSL", "OpSource Slang");
+    assert_ne!(from_slang, text);
+    for bytes in [format!("\u{feff}{text}").into(), wide, relabelled.into(), from_slang.into()] {
         lab.write("m", bytes);
         assert_eq!(third_sum(&lab, &[]), 7.0);
         assert_eq!(
@@ -163,6 +165,47 @@ fn a_module_is_valid_spirv_and_reads_as_people_save_it() {
         );
     }
     assert_eq!(third_sum(&lab, &["-e", "no-such-target"]), 7.0);
+}
+
+/// Whatever order the driver keeps texels in, what one replay leaves is what the next one sees.
+#[test]
+fn an_image_that_vksp_stored_as_raw_memory_replays() {
+    let canvas = "layout(binding = 2, r32f) uniform image2D canvas; void main()";
+    let body = "ivec2 place = ivec2(at % 64, at / 64); sums[at] = imageLoad(canvas, place).x;
+                imageStore(canvas, place, vec4(given[at]));";
+    let lab = Lab::new(ADD);
+    let mut dispatch = describe(&Module::parse(&lab.read("m")).unwrap()).unwrap();
+    lab.write("m.comp", source(body).replace("void main()", canvas));
+    lab.tool("glslangValidator", &["-V", "m.comp", "-o", "plain.spv"]);
+    const R32_SFLOAT: u32 = 100;
+    let image = Image {
+        kind: 1,
+        format: R32_SFLOAT,
+        width: 64,
+        height: 64,
+        depth: 1,
+        mips: 1,
+        layers: 1,
+        samples: 1,
+        view_aspects: 1,
+        view_mips: u32::MAX,
+        view_layers: u32::MAX,
+        view_kind: 1,
+        view_format: R32_SFLOAT,
+        memory_size: 1 << 20,
+        bind_offset: 4096,
+        ..Image::default()
+    };
+    let (slot, resource) = (Slot { set: 0, binding: 2 }, Resource::Image(image));
+    dispatch.descriptors.push(Descriptor { slot, element: 0, kind: Kind::StorageImage, resource });
+    let mut module = Module::parse(&lab.read("plain.spv")).unwrap();
+    annotate(&mut module, &dispatch);
+    lab.write("m", module.to_bytes());
+
+    assert_eq!(third_sum(&lab, &["-n", "2", "-o", "0.2"]), 0.0);
+    lab.write("m.buffers.0.2", lab.read("m.0.2.buffer"));
+    lab.ok(&["shader", "merge-buffers", "m"]);
+    assert_eq!(third_sum(&lab, &["-n", "2"]), 2.0);
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::*;
 
 const UNSUPPORTED: i32 = 77;
 
-/// Runs the case alone and recorded, checks what holds for all cases, and then calls `expect`.
+/// Runs the case alone, recorded and traced, checks what holds for all cases, and then calls `expect`.
 pub fn check(name: &'static str, expect: impl Fn(&Capture)) {
     Case::named(name).check(expect);
 }
@@ -47,6 +47,10 @@ impl Case {
             let capture = Capture::open(bench, recorded);
             self.assert_complete(&capture.frame);
             expect(&capture);
+            let trace = Trace::of(bench, alone);
+            if !self.may_be_opaque {
+                trace.assert_agrees_with(&capture.frame);
+            }
         });
     }
 
@@ -69,6 +73,11 @@ impl Case {
 
     /// Calls `judge` with the run of the case alone. One driver's failure does not hide another's.
     pub fn on_each_driver(&self, judge: impl Fn(&Bench, &Run)) {
+        self.on_each_bench(|bench| self.judge_with_run_alone(bench, &judge));
+    }
+
+    /// For a test that needs no run of the case alone.
+    pub fn on_each_bench(&self, judge: impl Fn(&Bench)) {
         let mut failures = Vec::new();
         for driver in machine::drivers() {
             println!("{} on {}:", self.name, driver.name);
@@ -81,9 +90,10 @@ impl Case {
         assert!(failures.is_empty(), "{} failed on {}", self.name, failures.join(" and "));
     }
 
-    fn on(&self, driver: &Driver, folder: &std::path::Path, judge: &impl Fn(&Bench, &Run)) {
+    fn on(&self, driver: &Driver, folder: &std::path::Path, judge: &impl Fn(&Bench)) {
         let (environment, arguments) = (driver.environment(folder), vec![self.name.into()]);
-        let mut bench = Bench { folder: folder.to_owned(), environment, arguments };
+        let mut bench =
+            Bench { folder: folder.to_owned(), driver: driver.name, environment, arguments };
         if machine::has_validation() && !self.skips_validation {
             bench.arguments.push("--validate".into());
         }
@@ -94,16 +104,20 @@ impl Case {
             None if self.needs_display => return skip(self.name, driver.name, "needs Xvfb"),
             None => {}
         }
+        judge(&bench);
+    }
+
+    fn judge_with_run_alone(&self, bench: &Bench, judge: &impl Fn(&Bench, &Run)) {
         let alone = bench.start_alone().finish();
         if alone.status.code() == Some(UNSUPPORTED) {
-            return skip(self.name, driver.name, &alone.said("unsupported").concat());
+            return skip(self.name, bench.driver, &alone.said("unsupported").concat());
         }
         // An older loader draws this one from a newer validation layer, whatever the case does.
         let of_the_driver = ["WARNING-vkGetDeviceProcAddr-device"];
         alone.assert_no_complaints_but(
             &self.complaints.iter().copied().chain(of_the_driver).collect(),
         );
-        judge(&bench, &alone);
+        judge(bench, &alone);
     }
 }
 

@@ -15,17 +15,17 @@ pub fn drawscope() -> PathBuf {
 
 pub fn zoo() -> &'static Path {
     static ZOO: LazyLock<PathBuf> =
-        LazyLock::new(|| env::var_os("DRAWSCOPE_ZOO_BINARY").map_or_else(build_zoo, Into::into));
+        LazyLock::new(|| env::var_os("DRAWSCOPE_ZOO_BINARY").map_or_else(|| build("drawscope-zoo"), Into::into));
     &ZOO
 }
 
 /// Cargo gives a test only the binaries of its own package.
-fn build_zoo() -> PathBuf {
+pub fn build(package: &str) -> PathBuf {
     let build = Command::new(env!("CARGO"))
         .args([
             "build",
             "--package",
-            "drawscope-zoo",
+            package,
             "--message-format",
             "json-render-diagnostics",
         ])

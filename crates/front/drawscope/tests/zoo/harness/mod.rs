@@ -2,9 +2,12 @@
 
 mod capture;
 mod case;
+mod lab;
+pub mod gles;
 mod machine;
 mod run;
 mod tiles;
+mod trace;
 
 pub use drawscope_capture::PassKind::{Compute, Opaque, Render, Transfer};
 pub use drawscope_capture::*;
@@ -14,3 +17,4 @@ pub use case::*;
 pub use machine::zoo;
 pub use run::*;
 pub use tiles::*;
+pub use trace::*;

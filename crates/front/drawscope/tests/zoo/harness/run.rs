@@ -15,6 +15,7 @@ const PATIENCE: Duration = Duration::from_secs(180);
 /// One case on one driver, with a folder for all that it writes.
 pub struct Bench {
     pub folder: PathBuf,
+    pub(super) driver: &'static str,
     pub(super) environment: Vec<(&'static str, OsString)>,
     pub(super) arguments: Vec<OsString>,
 }
@@ -28,9 +29,33 @@ impl Bench {
         self.start(Command::new(machine::zoo()), "alone", &[])
     }
 
+    pub fn trace_file(&self) -> PathBuf {
+        self.folder.join("trace")
+    }
+
+    /// With this bench's project, folder and driver.
+    pub fn drawscope(&self) -> Command {
+        let mut command = Command::new(machine::drawscope());
+        command.arg("--project-dir").arg(self.folder.join("project"));
+        command.envs(self.environment.clone()).current_dir(&self.folder);
+        command
+    }
+
+    /// The case, likewise.
+    pub fn app(&self) -> Command {
+        let mut command = Command::new(machine::zoo());
+        command.args(&self.arguments).envs(self.environment.clone()).current_dir(&self.folder);
+        command
+    }
+
+    pub fn start_tracing(&self) -> Running {
+        let mut trace = self.drawscope();
+        trace.args(["trace", "-o"]).arg(self.trace_file()).arg("--").arg(machine::zoo());
+        self.start(trace, "traced", &[])
+    }
+
     pub fn start_recording(&self, more_for_the_app: &[&Path]) -> Running {
-        let mut record = Command::new(machine::drawscope());
-        record.arg("--project-dir").arg(self.folder.join("project"));
+        let mut record = self.drawscope();
         record.args(["record", "--frame", "3", "--keep-running", "--measure-for", "0.3", "-o"]);
         record.arg(self.capture_file()).arg("--").arg(machine::zoo());
         self.start(record, "recorded", more_for_the_app)
@@ -75,6 +100,14 @@ impl Running {
         }
     }
 
+    pub fn kill_app(&self) {
+        if !self.has_app_ended() {
+            for id in read(&self.log).lines().filter_map(|line| line.strip_prefix("process ")) {
+                Command::new("sh").args(["-c", &format!("kill -9 {id}")]).status().ok();
+            }
+        }
+    }
+
     /// The app holds a lock on its log.
     fn has_app_ended(&self) -> bool {
         File::open(&self.log).unwrap().try_lock().is_ok()
@@ -93,11 +126,7 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.child.kill().ok();
-        if !self.has_app_ended() {
-            for id in read(&self.log).lines().filter_map(|line| line.strip_prefix("process ")) {
-                Command::new("sh").args(["-c", &format!("kill -9 {id}")]).status().ok();
-            }
-        }
+        self.kill_app();
     }
 }
 

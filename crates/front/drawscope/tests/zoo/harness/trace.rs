@@ -34,7 +34,12 @@ impl Trace {
     #[track_caller]
     pub fn of(bench: &Bench, alone: &Run) -> Self {
         let traced = bench.start_tracing().finish();
-        assert!(traced.status.success(), "trace ended with {}:\n{}", traced.status, traced.terminal);
+        assert!(
+            traced.status.success(),
+            "trace ended with {}:\n{}",
+            traced.status,
+            traced.terminal
+        );
         traced.assert_undisturbed(alone);
         Self::open(&bench.trace_file())
     }
@@ -61,12 +66,26 @@ impl Trace {
     pub fn assert_agrees_with(&self, frame: &Frame) {
         let untimed: Vec<_> = self.events.iter().filter_map(Work::untimed).collect();
         assert_eq!(untimed, []);
-        let work = self.work_in(frame.source.frame_number.unwrap());
-        let (passes, others): (Vec<&Event>, _) = work.iter().partition(|it| it.get("passId").is_some());
-        let traced = passes.iter().map(|it| ["width", "height"].map(|key| it.number(key).map(|it| it as u32)));
+        let mut work = self.work_in(frame.source.frame_number.unwrap());
+        // Each device counts its own frames, and the capture is of the first.
+        let device_of = |work: &Event| {
+            let mut of_track = self.events.iter().filter(|it| it.track == work.track);
+            of_track.find_map(|it| it.number("deviceNumber"))
+        };
+        let first = device_of(work[0]);
+        work.retain(|it| device_of(it) == first);
+        let (passes, others): (Vec<&Event>, _) =
+            work.iter().partition(|it| it.get("passId").is_some());
+        let traced = passes
+            .iter()
+            .map(|it| ["width", "height"].map(|key| it.number(key).map(|it| it as u32)));
         let captured = frame.passes.iter().filter(|pass| pass.kind == Render);
-        assert_eq!(traced.collect::<Vec<_>>(), captured.map(|it| [it.width, it.height]).collect::<Vec<_>>());
-        let is_dispatch = |draw: &&Draw| matches!(draw.kind, DrawKind::Dispatch | DrawKind::TraceRays);
+        assert_eq!(
+            traced.collect::<Vec<_>>(),
+            captured.map(|it| [it.width, it.height]).collect::<Vec<_>>()
+        );
+        let is_dispatch =
+            |draw: &&Draw| matches!(draw.kind, DrawKind::Dispatch | DrawKind::TraceRays);
         assert_eq!(others.len(), frame.draws.iter().filter(is_dispatch).count());
         let draws: u64 = passes.iter().filter_map(|it| it.number("drawCount")).sum();
         assert_eq!(draws as usize + others.len(), frame.draws.len());
@@ -76,8 +95,10 @@ impl Trace {
     #[track_caller]
     fn assert_work_follows_its_submit(&self) {
         let key = |event: &Event| (event.process_id, event.number("submitId"));
-        let mut submits: std::collections::HashMap<_, _> =
-            self.named("vkQueueSubmit").map(|it| (key(it), (it.start_ns, it.flows.clone()))).collect();
+        let mut submits: std::collections::HashMap<_, _> = self
+            .named("vkQueueSubmit")
+            .map(|it| (key(it), (it.start_ns, it.flows.clone())))
+            .collect();
         let mut ends = std::collections::HashMap::new();
         for work in self.work() {
             let (submitted_ns, flows) = submits.get_mut(&key(work)).expect("its submit");

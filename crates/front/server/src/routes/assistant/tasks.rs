@@ -1,5 +1,7 @@
 //! `/api/assistant`, and pysdp's jobs that ask a model.
 
+use std::sync::Arc;
+
 use axum::extract::State;
 use axum::http::StatusCode;
 use drawscope_capture::{Label, Stage};
@@ -7,7 +9,7 @@ use drawscope_service::assistant::{
     AssistRequest, Cancel, Descriptions, ModelRole, ModelStatus, Reconstruction,
 };
 use drawscope_service::jobs::JobKind;
-use drawscope_service::{Result, Service};
+use drawscope_service::{Error, Result, Service};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
@@ -74,13 +76,18 @@ struct Decompiled {
     glsl: Option<String>,
 }
 
+/// As in pysdp, having no model is one more failure with the status 400.
 async fn while_connected<T: Send + 'static>(
     state: AppState,
     work: impl FnOnce(&Service, &Cancel) -> Result<T> + Send + 'static,
 ) -> ApiResult<T> {
     let guard = CancelOnDrop::default();
     let cancel = guard.0.clone();
-    state.run(move |service| work(service, &cancel)).await
+    let work = move |service: &Arc<Service>| match work(service, &cancel) {
+        Err(Error::Unavailable(cause)) => Err(Error::Invalid(cause)),
+        done => done,
+    };
+    state.run(work).await
 }
 
 /// Get each role's model, and the tokens that it has used

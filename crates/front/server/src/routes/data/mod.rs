@@ -7,6 +7,7 @@ mod projects;
 mod questions;
 mod snapshots;
 mod sql;
+mod telemetry;
 
 use drawscope_service::{Error, Result};
 use serde::Deserialize;
@@ -21,6 +22,7 @@ pub fn routes() -> Routes {
         aggregates::routes(),
         compare::routes(),
         sql::routes(),
+        telemetry::routes(),
         questions::routes(),
         projects::routes(),
     ];

@@ -69,9 +69,8 @@ pub unsafe fn start(
     (call.detail("vkCreateDevice-enabled"))
         .pointer("device", driver.handle.raw())
         .text("ppEnabledExtensionNames", &extensions)
-        .text("deviceName", &vk::fixed_string(&properties.device_name))
-        .uint("vendorID", properties.vendor_id)
-        .uint("deviceID", properties.device_id);
+        // SAFETY: passed on to the caller.
+        .uint("robustness", unsafe { crate::extract::Enabled::of(info) }.robustness as u32);
     drop(call);
     Tracer::new(
         driver,

@@ -103,6 +103,10 @@ fn describe_sampler(event: &mut EventWriter, it: &vk::SamplerCreateInfo) {
         .double("maxLod", it.max_lod)
         .uint("borderColor", it.border_color.0 as u32);
     event.uint("unnormalizedCoordinates", it.unnormalized_coordinates);
+    // SAFETY: the info is the app's, and valid.
+    if let Some(reduction) = unsafe { vk::find::<vk::SamplerReductionModeCreateInfo>(it.p_next) } {
+        event.uint("reductionMode", reduction.reduction_mode.0 as u32);
+    }
 }
 
 entries! {

@@ -38,7 +38,7 @@ pub unsafe fn submit<'a>(
     let has_work = work.dispatches > 0 || work.render_passes > 0;
     let (queues, id) = (&device.tracer().queues, SUBMITS.fetch_add(1, Ordering::Relaxed));
     let start_ns = now_ns();
-    let frame = queues.lock().count(work, start_ns, fence);
+    let frame = queues.lock().count(work, is_labelled, start_ns, fence);
     let mut has_flow = has_work;
     let mut follow = |scripts: &[Option<Arc<Script>>]| {
         let scripts: Vec<_> =
