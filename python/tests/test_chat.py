@@ -80,6 +80,19 @@ def test_a_turn_of_several_rounds_streams_and_is_saved(project, model, server):
     assert [server.request("DELETE", route)[0] for _ in range(2)] == [200, 404]
 
 
+def test_a_chart_is_printed_from_its_querys_rows(project, model):
+    project.add()
+    losses = CHART | {"kind": "pie", "sql": "SELECT api_id, -clocks AS clocks FROM draws"}
+    model.script = [call(("make_chart", CHART), ("make_chart", losses)), say("There.")]
+    out, errors = project.run("ask", "Show me")
+    rows = [line.split() for line in out.splitlines()[2:4]]
+    assert [(name, value, len(bar)) for name, value, bar in rows] == [
+        ("4", "4,000", 14),
+        ("3", "3,000", 11),
+    ]
+    assert "a pie cannot show a null or a negative value" in errors
+
+
 def test_no_tool_reaches_outside_the_project_or_changes_it(project, model):
     project.add()
     outside = project.folder / "outside.drawscope"

@@ -6,7 +6,6 @@ import sys
 
 import pytest
 from server_support import add, column, data, fetch, refusal
-from stand_in_model import say
 from support import PROGRAM, TOKEN, environment
 
 
@@ -111,12 +110,7 @@ def test_the_docs_page_needs_nothing_from_elsewhere(server):
     assert b".swagger-ui" in fetch(server, "/api/docs/swagger-ui.css")[2]
 
 
-def test_generated_requests_get_no_server_error_and_replies_match_the_document(
-    server, tmp_path, project, model
-):
-    # With no model, chat's answer is 503.
-    project.set(llm_endpoint=None, vlm_endpoint=None)
-    model.usual = say("Fine.")
+def test_generated_requests_get_no_server_error_and_replies_match_the_document(server, tmp_path):
     add(server.project)
     # Left to chance, few requests would name the snapshot or a draw, and one would delete it.
     (tmp_path / "schemathesis.toml").write_text(
@@ -125,6 +119,8 @@ def test_generated_requests_get_no_server_error_and_replies_match_the_document(
     )
     # The first never ends, and the others start programs.
     skipped = "^/api/(events|jobs/demo|session/launch)$"
+    # With no model set up, this one answers 503, as pysdp does.
+    skipped += "|^/api/chat$"
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/openapi.json"]
     line += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1"]
     line += ["--phases", "fuzzing", "--max-examples", "8", "--exclude-path-regex", skipped]

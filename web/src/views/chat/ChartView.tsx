@@ -2,10 +2,10 @@ import { Bars } from "../../charts/Bars";
 import { Pie } from "../../charts/Pie";
 import { Scatter } from "../../charts/Scatter";
 import { colorAt } from "../../lib/colors";
-import { decimal, duration, plural } from "../../lib/format";
+import { decimal, duration, plural, short } from "../../lib/format";
 import type { Chart } from "./api";
 
-const axis = (name: string) => ({ name, text: name.endsWith("_ns") ? duration : decimal });
+const axis = (name: string, plain = decimal) => ({ name, text: name.endsWith("_ns") ? duration : plain });
 
 export function ChartView({ chart }: { chart: Chart }) {
   const { kind, title, points } = chart;
@@ -27,7 +27,9 @@ export function ChartView({ chart }: { chart: Chart }) {
       </figcaption>
       {kind === "bar" && <Bars bars={bars} />}
       {kind === "pie" && <Pie slices={bars} />}
-      {kind === "scatter" && <Scatter points={dots} x={axis(chart.x ?? "")} y={y} onOpen={() => {}} />}
+      {kind === "scatter" && (
+        <Scatter points={dots} x={axis(chart.x ?? "", short)} y={axis(chart.y, short)} onOpen={() => {}} />
+      )}
       {kind === "scatter" && dots.length < points.length && (
         <p className="faint">Left out, as not measured: {plural(points.length - dots.length, "point")}</p>
       )}
