@@ -62,10 +62,14 @@ pub fn run(mut args: Args) -> Result<()> {
             our.method.clone().unwrap_or_default(),
         ]
     });
-    report::table(["Draw", "Planted", "Found", "Truth, µs", "drawscope, µs", "Error", "Method"], rows);
+    report::table(
+        ["Draw", "Planted", "Found", "Truth, µs", "drawscope, µs", "Error", "Method"],
+        rows,
+    );
 
     let mut ranked: Vec<usize> = (0..found).collect();
-    ranked.sort_by(|a, b| ours[*b].gpu_ns.unwrap_or(0.0).total_cmp(&ours[*a].gpu_ns.unwrap_or(0.0)));
+    ranked
+        .sort_by(|a, b| ours[*b].gpu_ns.unwrap_or(0.0).total_cmp(&ours[*a].gpu_ns.unwrap_or(0.0)));
     let costliest: BTreeSet<usize> = ranked.into_iter().take(planted.len()).collect();
     let percent = if truth.device_is_cpu { 15.0 } else { 5.0 };
     let is_close = |(real, our): &(&Saving, &Measured)| {
@@ -76,7 +80,10 @@ pub fn run(mut args: Args) -> Result<()> {
         "The four planted draws are the costliest",
         planted.len() == 4 && planted.iter().all(|(real, _)| costliest.contains(&real.index)),
     );
-    targets.check("Each has the right cause", planted.iter().all(|(real, our)| our.cause == real.problem));
+    targets.check(
+        "Each has the right cause",
+        planted.iter().all(|(real, our)| our.cause == real.problem),
+    );
     targets.check(&format!("Each is within {percent}% of the truth"), planted.iter().all(is_close));
     targets.finish()
 }

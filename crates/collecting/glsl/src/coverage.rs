@@ -60,6 +60,10 @@ impl Glsl {
                     deciding.insert(at);
                     if self.is_call(at) && self.function(word(at)).next().is_some() {
                         functions.insert(word(at));
+                        // It may answer through its parameters.
+                        let parameters = self.function(word(at)).flat_map(|it| it.0..it.1.start);
+                        let ends = parameters.filter(|at| matches!(word(at + 1), "," | ")" | "["));
+                        names.extend(ends.map(word).filter(|name| is_name(name)));
                     } else if is_name(word(at)) && !self.is_call(at) && word(at - 1) != "." {
                         names.insert(word(at));
                     }

@@ -27,7 +27,7 @@ struct Amounts {
 }
 
 const ON_CPU: Amounts = Amounts {
-    waves: 64.0,
+    waves: 40.0,
     grain_samples: 24.0,
     knot_triangles: 20_000,
     knot_ripples: 56.0,

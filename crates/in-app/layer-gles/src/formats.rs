@@ -75,7 +75,13 @@ impl Format {
 
     /// From what a framebuffer says of an attachment: its bits of red, green, blue, alpha, depth
     /// and stencil, its component type, and whether it is sRGB.
-    pub fn with_bits(bits: [u32; 6], component: u32, is_srgb: bool) -> Option<Self> {
+    pub fn with_bits(mut bits: [u32; 6], component: u32, is_srgb: bool) -> Option<Self> {
+        // A deep window may have padding for alpha, and no such format can be asked for.
+        match bits {
+            [10, 10, 10, 0, ..] => bits[3] = 2,
+            [16, 16, 16, 0, ..] => bits[3] = 16,
+            _ => {}
+        }
         let word = match component {
             _ if bits[..5] == [0; 5] => "UINT",
             _ if is_srgb => "SRGB",
@@ -200,6 +206,7 @@ mod tests {
         for (bits, component, is_srgb, internal) in [
             ([8, 8, 8, 8, 0, 0], UNSIGNED_NORMALIZED, false, RGBA8),
             ([8, 8, 8, 8, 0, 0], UNSIGNED_NORMALIZED, true, SRGB8_ALPHA8),
+            ([10, 10, 10, 0, 0, 0], UNSIGNED_NORMALIZED, false, RGB10_A2),
             ([11, 11, 10, 0, 0, 0], FLOAT, false, R11F_G11F_B10F),
             ([0, 0, 0, 0, 24, 0], UNSIGNED_NORMALIZED, false, DEPTH_COMPONENT24),
             ([0, 0, 0, 0, 32, 8], FLOAT, false, DEPTH32F_STENCIL8),

@@ -39,7 +39,9 @@ pub unsafe fn dlsym_next() {
         found if found.is_null() => display.address(name.to_str().unwrap()),
         found => found,
     };
-    two_tiles(&Kit::with(0, |it| glow::Context::from_loader_function_cstr(|name| address(it, name))));
+    two_tiles(&Kit::with(0, |it| {
+        glow::Context::from_loader_function_cstr(|name| address(it, name))
+    }));
 }
 
 /// To be run with the driver held to OpenGL ES 2.0.

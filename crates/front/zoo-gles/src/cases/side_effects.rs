@@ -84,6 +84,8 @@ pub unsafe fn errors() {
     kit.frames(|_| {
         kit.gl.line_width(-1.0);
         kit.tile(kit.plain, 0, 0.0, RED_TINT);
+        kit.gl.flush();
+        kit.gl.line_width(-1.0);
     });
 }
 

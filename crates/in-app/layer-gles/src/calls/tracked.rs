@@ -25,6 +25,8 @@ pub fn handle(call: &Call, context: &mut Context) {
     let gl = call.gl;
     match call.twin() {
         Id::glGetError if !context.errors.is_empty() => {
+            // An error that has come again since is still one flag.
+            context.aside(|_| {});
             call.answer(context.errors.remove(0).into());
         }
         Id::glGetIntegerv | Id::glGetInteger64v | Id::glGetBooleanv | Id::glGetFloatv

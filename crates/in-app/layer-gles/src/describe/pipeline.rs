@@ -138,7 +138,8 @@ impl Pipeline {
         let given: HashSet<_> = self.uniforms.iter().map(key).collect();
         let is_spared = |it: &Uniform| is_own && matches!(it.of, UniformType::Numbers { .. });
         let uniform = other.uniforms.iter().find(|it| !is_spared(it) && !given.contains(&key(it)));
-        let block = other.blocks.iter().find(|new| self.blocks.iter().all(|it| it.name != new.name));
+        let block =
+            other.blocks.iter().find(|new| self.blocks.iter().all(|it| it.name != new.name));
         let attributes = other.attributes.iter().filter(|it| !self.attributes.contains(it));
         let stores = other.storage.iter().any(|it| !self.storage.contains(it));
         let names = [

@@ -124,7 +124,8 @@ unsafe extern "C" fn route(handle: *mut c_void, name: *const c_char, caller: usi
     let name = unsafe { CStr::from_ptr(name) };
     // What comes next after the program is this library, and so next after this library.
     // SAFETY: it only reads what the kernel told the process.
-    let is_program = || library_of(caller) == library_of(unsafe { libc::getauxval(libc::AT_PHDR) } as usize);
+    let is_program =
+        || library_of(caller) == library_of(unsafe { libc::getauxval(libc::AT_PHDR) } as usize);
     let may_be_ours = name.to_bytes().starts_with(b"gl") || name.to_bytes().starts_with(b"egl");
     if may_be_ours && Id::named(name).is_some() && (handle != RTLD_NEXT || is_program()) {
         answer as *const () as usize

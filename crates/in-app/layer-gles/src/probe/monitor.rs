@@ -35,9 +35,8 @@ pub fn counters(gl: Gl, features: &Features) -> Vec<Counter> {
     }
     let mut all = Vec::new();
     // SAFETY: here and below, each list has the size that is passed with it.
-    for group in
-        listed(|count, size, out| unsafe { gl.glGetPerfMonitorGroupsAMD(count, size, out) })
-    {
+    let groups = |count, size, out| unsafe { gl.glGetPerfMonitorGroupsAMD(count, size, out) };
+    for group in listed(groups) {
         let mut slots = 0;
         // SAFETY: as above.
         let ids = listed(|count, size, out| unsafe {

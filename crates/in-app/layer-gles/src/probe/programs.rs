@@ -46,7 +46,13 @@ impl Programs {
         if let Some(known) = self.built.iter().position(is_same) {
             return Ok(known as u64);
         }
-        let mut built = Built { pipeline_id, change, program: None, slots: FxHashMap::default(), unfed_attributes: Vec::new() };
+        let mut built = Built {
+            pipeline_id,
+            change,
+            program: None,
+            slots: FxHashMap::default(),
+            unfed_attributes: Vec::new(),
+        };
         if !built.change.shaders.is_empty() {
             built.link(machine.gl, machine.features.version, pipeline)?;
         }

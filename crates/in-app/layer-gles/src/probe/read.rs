@@ -177,9 +177,7 @@ impl Reader<'_, '_> {
         self.machine.gl.take_errors();
         for layer in layers.clone() {
             let pixels = match (*source, format) {
-                (Source::Texture { name, target }, _)
-                    if is_sampled =>
-                {
+                (Source::Texture { name, target }, _) if is_sampled => {
                     self.sample((name, target), mip, layer, size, packing, is_stencil)?
                 }
                 (_, Some(format)) => self.copy_out(picture, *format, mip, layer, size, packing)?,

@@ -90,9 +90,11 @@ pub fn swap_of<'a>(
 }
 
 pub fn settings(command: &Taped, swap: Option<&Built>) -> impl Iterator<Item = Setting> {
-    let array = command.settings.iter().find(|it| it.0 == Slot::VertexArray).map_or(0, |it| it.1[0]);
+    let array =
+        command.settings.iter().find(|it| it.0 == Slot::VertexArray).map_or(0, |it| it.1[0]);
     let unfed = swap.into_iter().flat_map(|built| &built.unfed_attributes);
-    let unfed = unfed.map(move |&index| (Slot::AttributeEnabled { array, index }, Value::default()));
+    let unfed =
+        unfed.map(move |&index| (Slot::AttributeEnabled { array, index }, Value::default()));
     let own = command.settings.iter();
     unfed.chain(own.filter_map(move |it| swap.map_or(Some(*it), |built| built.adapt(*it))))
 }

@@ -78,7 +78,19 @@ pub fn texture(machine: &mut Machine, format: Format, [width, height]: [u32; 2])
         machine.set(Slot::Buffer(PIXEL_UNPACK_BUFFER), [0]);
         let (depth, none) = (DEPTH_COMPONENT, std::ptr::null());
         // SAFETY: null asks for storage with no contents.
-        unsafe { gl.glTexImage2D(TEXTURE_2D, 0, depth as i32, width, height, 0, depth, UNSIGNED_INT, none) };
+        unsafe {
+            gl.glTexImage2D(
+                TEXTURE_2D,
+                0,
+                depth as i32,
+                width,
+                height,
+                0,
+                depth,
+                UNSIGNED_INT,
+                none,
+            )
+        };
     } else {
         gl.glTexStorage2D(TEXTURE_2D, 1, storable(format), width, height);
     }
@@ -88,7 +100,9 @@ pub fn texture(machine: &mut Machine, format: Format, [width, height]: [u32; 2])
 /// Something to attach that a blit from an image of this format can fill.
 pub fn image_like(machine: &mut Machine, format: Format, size: [u32; 2]) -> Source {
     match format.internal {
-        DEPTH_COMPONENT32_OES => Source::Texture { name: texture(machine, format, size), target: TEXTURE_2D },
+        DEPTH_COMPONENT32_OES => {
+            Source::Texture { name: texture(machine, format, size), target: TEXTURE_2D }
+        }
         _ => Source::Renderbuffer(renderbuffer(machine, format, size, 1)),
     }
 }

@@ -247,7 +247,8 @@ impl Taped {
             }
             return;
         }
-        let fields: [(_, fn(&MeshRange) -> u32); 3] = [
+        type Field = fn(&MeshRange) -> u32;
+        let fields: [(_, Field); 3] = [
             ("first", |it| it.first),
             ("count", |it| it.count),
             ("basevertex", |it| it.vertex_offset.cast_unsigned()),

@@ -14,9 +14,15 @@ fn client_arrays() {
     assert_replayed(&capture.frame.draws);
     assert_eq!(left_edges(&capture), [1.0, 3.0]);
     let mesh = capture.mesh(capture.draws::<2>()[0]);
-    assert_eq!(capture.blob(&mesh.indices.as_ref().unwrap().data), [4, 0, 5, 0, 6, 0, 6, 0, 5, 0, 7, 0]);
+    assert_eq!(
+        capture.blob(&mesh.indices.as_ref().unwrap().data),
+        [4, 0, 5, 0, 6, 0, 6, 0, 5, 0, 7, 0]
+    );
     let attribute = &mesh.attributes[0];
-    assert_eq!((attribute.name.as_deref(), attribute.format.as_str()), (Some("position"), "R32G32_SFLOAT"));
+    assert_eq!(
+        (attribute.name.as_deref(), attribute.format.as_str()),
+        (Some("position"), "R32G32_SFLOAT")
+    );
 }
 
 #[test]
@@ -32,7 +38,10 @@ fn instanced_and_indirect() {
     let capture = record("instanced_and_indirect");
     assert_replayed(&capture.frame.draws);
     let [indexed, indirect] = capture.draws().map(|draw| draw.arguments);
-    assert_eq!([indexed.index_count, indexed.first_index, indexed.instance_count], [6, 2, 3].map(Some));
+    assert_eq!(
+        [indexed.index_count, indexed.first_index, indexed.instance_count],
+        [6, 2, 3].map(Some)
+    );
     assert_eq!([indirect.vertex_count, indirect.instance_count], [4, 2].map(Some));
     assert_eq!(samples_passed(&capture), [Some(3 * TILE), Some(2 * TILE)]);
 }
@@ -46,7 +55,8 @@ fn textures() {
         let all = capture.textures(&capture.frame.draws[draw]);
         all.into_iter().find(|it| it.variable.as_deref() == Some(variable)).unwrap()
     };
-    let level = |draw, variable, mip: usize| capture.blob(&texture(draw, variable).levels[mip].blob);
+    let level =
+        |draw, variable, mip: usize| capture.blob(&texture(draw, variable).levels[mip].blob);
     assert_eq!(capture.image(texture(0, "packed_").image_id).format, "ETC2_R8G8B8_UNORM");
     assert_eq!(level(0, "packed_", 0), [138, 70, 36, 255].repeat(16));
     let faces = (0..6).flat_map(|face| (0..4).flat_map(move |at| [face, at, 0, 255]));
@@ -90,8 +100,13 @@ fn program_pipeline() {
     let capture = record("program_pipeline");
     assert_replayed(&capture.frame.draws);
     let [_, second] = capture.draws();
-    capture.assert_stages(second, &[Stage::Vertex, Stage::Fragment]);
-    assert_eq!((capture.uniform(second, "tile"), capture.uniform(second, "tint")[1]), (vec![2.0], 1.0));
+    for stage in [Stage::Vertex, Stage::Fragment] {
+        assert!(capture.shader(second, stage).code_in(Language::Glsl).is_some());
+    }
+    assert_eq!(
+        (capture.uniform(second, "tile"), capture.uniform(second, "tint")[1]),
+        (vec![2.0], 1.0)
+    );
     assert_eq!(samples_passed(&capture), [Some(TILE); 2]);
 }
 

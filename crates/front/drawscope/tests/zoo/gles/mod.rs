@@ -19,7 +19,8 @@ const GREEN: [u8; 4] = [0, 255, 0, 255];
 
 #[test]
 fn every_gles_case_has_a_test() {
-    let listing = |command: &mut Command| String::from_utf8(command.output().unwrap().stdout).unwrap();
+    let listing =
+        |command: &mut Command| String::from_utf8(command.output().unwrap().stdout).unwrap();
     let tests = listing(Command::new(std::env::current_exe().unwrap()).args(["--list", "gles::"]));
     let cases = listing(&mut Command::new(&*ZOO));
     assert!(cases.lines().any(|case| case == "dlsym"), "the zoo listed {cases:?}");

@@ -2,7 +2,10 @@
 
 use super::*;
 
-fn uses(capture: &Capture, pass: usize) -> Vec<(AttachmentRole, &str, Option<LoadOp>, Option<StoreOp>)> {
+fn uses(
+    capture: &Capture,
+    pass: usize,
+) -> Vec<(AttachmentRole, &str, Option<LoadOp>, Option<StoreOp>)> {
     let attachments = capture.frame.passes[pass].attachments.iter();
     attachments.map(|it| (it.role, it.format.as_str(), it.load, it.store)).collect()
 }
@@ -16,7 +19,10 @@ fn loaded_attachments() {
     let capture = record("loaded_attachments");
     assert_replayed(&capture.frame.draws);
     let colour = (AttachmentRole::Color, "R8G8B8A8_UNORM", LOAD, STORE);
-    assert_eq!(uses(&capture, 0), [colour, (AttachmentRole::DepthStencil, "D24_UNORM_S8_UINT", LOAD, STORE)]);
+    assert_eq!(
+        uses(&capture, 0),
+        [colour, (AttachmentRole::DepthStencil, "D24_UNORM_S8_UINT", LOAD, STORE)]
+    );
     assert_eq!(tile(&capture, &capture.attachment(0, 0).output, 0), [153, 0, 0, 153]);
     assert_eq!(samples_passed(&capture), [Some(TILE), Some(0)]);
     let state = capture.state(capture.draws::<2>()[0]);
@@ -48,7 +54,10 @@ fn multisampled() {
     capture.assert_passes(&[Render, Transfer]);
     assert_replayed(&capture.frame.draws);
     assert_eq!(samples_passed(&capture), [Some(4 * TILE)]);
-    assert_eq!(uses(&capture, 0).iter().map(|it| (it.2, it.3)).collect::<Vec<_>>(), [(LOAD, STORE), (CLEAR, Some(StoreOp::DontCare))]);
+    assert_eq!(
+        uses(&capture, 0).iter().map(|it| (it.2, it.3)).collect::<Vec<_>>(),
+        [(LOAD, STORE), (CLEAR, Some(StoreOp::DontCare))]
+    );
     assert_eq!(tile(&capture, &capture.attachment(0, 0).output, 0), [153, 0, 0, 153]);
     let blit = &capture.frame.passes[1].transfers[0];
     assert_eq!(blit.call.name, "glBlitFramebuffer");
@@ -69,7 +78,10 @@ fn multisampled_surface() {
 fn labels() {
     let capture = record("labels");
     let [first, second] = capture.draws();
-    assert_eq!((first.markers.join("/"), second.markers.join("/")), ("World".into(), "World/Trees".into()));
+    assert_eq!(
+        (first.markers.join("/"), second.markers.join("/")),
+        ("World".into(), "World/Trees".into())
+    );
     let pass = &capture.frame.passes[0];
     assert_eq!((pass.markers.join("/"), pass.name.as_deref()), ("World".into(), Some("Canvas")));
     assert_eq!(capture.pipeline(first).name.as_deref(), Some("Plain «tint»"));

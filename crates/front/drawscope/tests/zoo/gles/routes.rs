@@ -40,7 +40,10 @@ fn dlsym_next() {
 fn linked() {
     let folder = tempfile::tempdir().unwrap();
     let (program, mut compile) = (folder.path().join("linked"), Command::new("cc"));
-    compile.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../zoo-gles/linked.c")).arg("-o").arg(&program);
+    compile
+        .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../zoo-gles/linked.c"))
+        .arg("-o")
+        .arg(&program);
     assert!(compile.args(["-l:libEGL.so.1", "-l:libGLESv2.so.2"]).status().unwrap().success());
     let capture = App::new(&program, &[]).record(&[]);
     assert_eq!(capture.run.said("result"), ["ffff00ff"; 5]);
@@ -50,7 +53,9 @@ fn linked() {
 #[test]
 fn android_loader() {
     let script = r#"export ZOO_GLES_LAYER="${LD_PRELOAD%%:*}"; unset LD_PRELOAD; exec "$@""#;
-    assert_two_tiles(&App::new(&*ZOO, &["android_loader"]).record_through(&[], &["sh", "-c", script, "sh"]));
+    assert_two_tiles(
+        &App::new(&*ZOO, &["android_loader"]).record_through(&[], &["sh", "-c", script, "sh"]),
+    );
 }
 
 #[test]
@@ -62,7 +67,8 @@ fn no_surface() {
 
 #[test]
 fn version_2() {
-    let capture = App::new(&*ZOO, &["version_2"]).with("MESA_GLES_VERSION_OVERRIDE", "2.0").record(&[]);
+    let capture =
+        App::new(&*ZOO, &["version_2"]).with("MESA_GLES_VERSION_OVERRIDE", "2.0").record(&[]);
     assert_two_tiles(&capture);
     assert_eq!(capture.frame.source.device.api_version.as_deref(), Some("2.0"));
     assert_eq!(capture.uniform(capture.draws::<2>()[1], "tint"), [0.0, 1.0, 0.0, 1.0]);
@@ -81,7 +87,8 @@ fn shared_contexts() {
 #[test]
 fn an_api_that_the_app_does_not_use_is_named() {
     let folder = tempfile::tempdir().unwrap();
-    let (_, run) = App::new(&*ZOO, &["dlsym"]).run_recorded(&["--api", "vulkan"], &[], folder.path());
+    let (_, run) =
+        App::new(&*ZOO, &["dlsym"]).run_recorded(&["--api", "vulkan"], &[], folder.path());
     assert_eq!(run.status.code(), Some(2));
     assert!(run.log.contains("never used Vulkan, which --api asks for"), "{}", run.log);
 }

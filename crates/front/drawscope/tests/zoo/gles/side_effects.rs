@@ -8,7 +8,10 @@ fn compute() {
     capture.assert_passes(&[Compute, Render]);
     assert_replayed(&capture.frame.draws);
     let [dispatch, draw] = capture.draws();
-    assert_eq!((dispatch.arguments.group_count, dispatch.work.compute_invocations), (Some([3, 1, 1]), Some(6)));
+    assert_eq!(
+        (dispatch.arguments.group_count, dispatch.work.compute_invocations),
+        (Some([3, 1, 1]), Some(6))
+    );
     // Two frames have added 10 before the dispatch, and three before the draw.
     let first_texel = |draw| capture.blob(&capture.textures(draw)[0].levels[0].blob)[0];
     assert_eq!([dispatch, draw].map(first_texel), [20, 30]);
@@ -28,7 +31,7 @@ fn queries() {
 fn errors() {
     let capture = record("errors");
     assert_replayed(&capture.frame.draws);
-    assert_eq!(capture.run.said("result message").len(), 5);
+    assert_eq!(capture.run.said("result message").len(), 10);
     let errors = capture.run.said("result errors");
     assert_eq!(errors.iter().filter(|line| line.starts_with("[1281, 0]")).count(), 5);
 }

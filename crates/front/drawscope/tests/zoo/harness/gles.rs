@@ -50,14 +50,23 @@ impl App {
 
     /// `wrapper` goes before the app's own command.
     pub fn run_recorded(&self, flags: &[&str], wrapper: &[&str], folder: &Path) -> (Bench, Run) {
-        let bench = Bench { folder: folder.to_owned(), environment: Vec::new(), arguments: Vec::new(), driver: "EGL's" };
+        let bench = Bench {
+            folder: folder.to_owned(),
+            environment: Vec::new(),
+            arguments: Vec::new(),
+            driver: "EGL's",
+        };
         let mut record = Command::new(machine::drawscope());
         record.arg("--project-dir").arg(folder.join("project"));
         record.args(["record", "--frame", "3", "--keep-running", "-o"]).arg(bench.capture_file());
         if !flags.contains(&"--measure-for") {
             record.args(["--measure-for", "0.3"]);
         }
-        let run = self.run(record.args(flags).arg("--").args(wrapper).args(&self.command));
+        // In one pipe, the profiler's progress could land in the middle of one of the app's lines.
+        let results = folder.join("results");
+        record.args(flags).args(["--", "sh", "-c", r#"exec "$@" >"$0""#]).arg(&results);
+        let mut run = self.run(record.args(wrapper).args(&self.command));
+        run.log.insert_str(0, &std::fs::read_to_string(results).unwrap());
         (bench, run)
     }
 
