@@ -34,9 +34,13 @@ def discover(file):
     assert properties == describe(library.vkEnumerateDeviceLayerProperties, None)
     name = properties.split(b"\0")[0].decode()
     count = ctypes.c_uint32(1)
-    library.vkEnumerateInstanceExtensionProperties(name.encode(), ctypes.byref(count), None)
+    library.vkEnumerateInstanceExtensionProperties(
+        name.encode(), ctypes.byref(count), None
+    )
     assert count.value == 0
-    functions = {f"vk{it}": name + it for it in ["GetInstanceProcAddr", "GetDeviceProcAddr"]}
+    functions = {
+        f"vk{it}": name + it for it in ["GetInstanceProcAddr", "GetDeviceProcAddr"]
+    }
     return {
         "name": name,
         "type": "GLOBAL",
@@ -49,28 +53,46 @@ def discover(file):
 
 
 settings, properties = read("settings"), read("properties")
-environment = {key: value for key, value in os.environ.items() if not key.startswith("DRAWSCOPE")}
+environment = {
+    key: value for key, value in os.environ.items() if not key.startswith("DRAWSCOPE")
+}
 for name, value in properties.items():
     if value and name.startswith("debug.drawscope."):
         environment["DRAWSCOPE_" + name.split(".")[2].upper()] = value
 
-may_have_layers = (app / "debuggable").exists() or properties.get("ro.debuggable") == "1"
-is_chosen = settings.get("enable_gpu_debug_layers") == "1" and settings["gpu_debug_app"] == package
+may_have_layers = (app / "debuggable").exists() or properties.get(
+    "ro.debuggable"
+) == "1"
+is_chosen = (
+    settings.get("enable_gpu_debug_layers") == "1"
+    and settings["gpu_debug_app"] == package
+)
 if may_have_layers and is_chosen:
     folders = [phone / "fs/data/local/debug/vulkan", app / "data"]
-    layers = [discover(file) for folder in folders for file in folder.glob("libVkLayer*.so")]
+    layers = [
+        discover(file) for folder in folders for file in folder.glob("libVkLayer*.so")
+    ]
     [layer] = [it for it in layers if it["name"] == settings["gpu_debug_layers"]]
-    (app / "layer.json").write_text(json.dumps({"file_format_version": "1.1.2", "layer": layer}))
+    (app / "layer.json").write_text(
+        json.dumps({"file_format_version": "1.1.2", "layer": layer})
+    )
     environment |= {"VK_LAYER_PATH": str(app), "VK_INSTANCE_LAYERS": layer["name"]}
     if "gpu_debug_layers_gles" in settings:
         # For an app that plays the part of Android's EGL itself.
-        environment["GLES_LAYER"] = str(app / "data" / settings["gpu_debug_layers_gles"])
+        environment["GLES_LAYER"] = str(
+            app / "data" / settings["gpu_debug_layers_gles"]
+        )
 
 program, *arguments = (app / "command").read_text().splitlines()
 if (phone / "asleep").exists():
     program, arguments = "sleep", ["600"]
-elif properties.get("debug.vr.profiler") == "1" and "oculus" in (app / "category").read_text():
+elif (
+    properties.get("debug.vr.profiler") == "1"
+    and "oculus" in (app / "category").read_text()
+):
     arguments.append("--xr-label")
-(app / "started-with.json").write_text(json.dumps({"settings": settings, "properties": properties}))
+(app / "started-with.json").write_text(
+    json.dumps({"settings": settings, "properties": properties})
+)
 os.chdir(app / "data")
 os.execvpe(program, [package, *arguments], environment)
