@@ -15,8 +15,10 @@ use serde::Serialize;
 use crate::Status;
 use crate::terminal::{self, Reporter};
 
-pub static LAYERS: Layers =
-    Layers { vulkan: include_bytes!(env!("DRAWSCOPE_EMBEDDED_VULKAN_LAYER")), gles: include_bytes!(env!("DRAWSCOPE_EMBEDDED_GLES_LAYER")) };
+pub static LAYERS: Layers = Layers {
+    vulkan: include_bytes!(env!("DRAWSCOPE_EMBEDDED_VULKAN_LAYER")),
+    gles: include_bytes!(env!("DRAWSCOPE_EMBEDDED_GLES_LAYER")),
+};
 
 pub struct Context {
     project_dir: Option<PathBuf>,

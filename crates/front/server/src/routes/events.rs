@@ -3,8 +3,8 @@
 use std::time::{Duration, UNIX_EPOCH};
 
 use axum::extract::State;
-use axum::response::{IntoResponse, Response};
 use axum::response::sse::{self, KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
 use drawscope_service::events::Event;
 use futures_util::{Stream, StreamExt, stream};
 use serde::Serialize;
