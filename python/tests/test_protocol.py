@@ -58,7 +58,7 @@ def test_a_wrong_request_is_named_and_changes_no_state(server, tmp_path):
         ("connect", b"{not json", 400, "JSON"),
         ("connect", {"deviceId": 5}, 400, "deviceId"),
         ("session/launch", {}, 409, "Cannot launch from state 'Disconnected'"),
-        ("session/launch", {"renderingApi": 8}, 400, "only Vulkan"),
+        ("session/launch", {"renderingApi": 4}, 400, "8 (OpenGL ES)"),
         ("session/launch", {"packageActivity": "demo 'a"}, 400, "quotation"),
         ("capture", {}, 409, "Cannot capture from state 'Disconnected'"),
         ("capture", {"measureFor": -1}, 400, "measureFor"),

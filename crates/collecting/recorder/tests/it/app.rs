@@ -54,7 +54,7 @@ impl Device {
             match receive(&mut self.stream)? {
                 Command::Run { mode, .. } => self.mode = mode,
                 Command::Resume => {}
-                Command::Hold => continue,
+                Command::Hold | Command::Outline(_) => continue,
                 Command::Ask(request) => {
                     panic!("unknown shaders must not be replayed: {request:?}")
                 }

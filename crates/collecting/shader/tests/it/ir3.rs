@@ -11,7 +11,8 @@ fn samples() -> Option<PathBuf> {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/data/ir3");
     if !path.is_dir() {
         // Unlike `eprintln!`, this is shown for a test that passes.
-        writeln!(io::stderr(), "SKIPPED: there is no {}", path.display()).unwrap();
+        let line = format!("SKIPPED: there is no {}\n", path.display());
+        io::stderr().write_all(line.as_bytes()).unwrap();
     }
     path.is_dir().then_some(path)
 }

@@ -8,7 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow};
-use drawscope_capture::CaptureReader;
+use drawscope_capture::{Api, CaptureReader};
 use drawscope_recorder::{Activity, Options, RecordedFrame, Recorder, ShaderReplacement, Trigger};
 use drawscope_target::{Launch, Layer};
 
@@ -78,12 +78,16 @@ impl Local {
     }
 
     pub fn launch(&self, request: LaunchRequest, trust: Trust) -> Result<String> {
-        if let Some(api) = request.rendering_api.filter(|api| ![0, 16].contains(api)) {
-            return Err(Error::Invalid(format!(
-                "renderingApi is {api}, but only Vulkan (16) can be captured; an OpenGL app can \
-                 run on it through zink"
-            )));
-        }
+        let api = match request.rendering_api {
+            None | Some(0) => None,
+            Some(8) => Some(Api::Gles),
+            Some(16) => Some(Api::Vulkan),
+            Some(other) => {
+                return Err(Error::Invalid(format!(
+                    "renderingApi is {other}, and must be 16 (Vulkan), 8 (OpenGL ES) or 0 (either)"
+                )));
+            }
+        };
         let on_android = (self.android_serial(None))
             .map(|serial| android::launch(serial, &request, self.opens_counter_gate))
             .transpose()?;
@@ -106,7 +110,8 @@ impl Local {
                 Some(app) => Recorder::start_android(app, None, None),
                 None => Recorder::start(&launch, None, None),
             };
-            let recorder = recorder.map_err(anyhow::Error::from)?;
+            let mut recorder = recorder.map_err(anyhow::Error::from)?;
+            recorder.choose_api(api);
             let app = App::keep(recorder, move || connection.change(|_| {}))?;
 
             job.set_phase("waiting_process", 65);
