@@ -24,7 +24,9 @@ pub fn list(work: &Work) -> Result<CounterList, String> {
 /// The kernel's counters, if they are the best that the device has. A query sums over tiles and
 /// leaves out other processes, so one that works comes first.
 #[cfg(unix)]
-fn kernel(driver: &crate::driver::Driver) -> Option<Result<drawscope_layer_core::KernelCounters, String>> {
+fn kernel(
+    driver: &crate::driver::Driver,
+) -> Option<Result<drawscope_layer_core::KernelCounters, String>> {
     let mut gpu = vk::PhysicalDeviceProperties::default();
     // SAFETY: a plain query.
     unsafe { driver.instance.table.get_physical_device_properties(driver.physical, &mut gpu) };

@@ -110,7 +110,9 @@ impl Counters {
         }
         let has_route = self.choices.values().any(Option::is_some);
         if has_route && self.columns.is_empty() {
-            frame.notes.push("there are no hardware counters: none of them counted anything".to_owned());
+            frame
+                .notes
+                .push("there are no hardware counters: none of them counted anything".to_owned());
         } else {
             frame.notes.extend(self.notes);
         }
