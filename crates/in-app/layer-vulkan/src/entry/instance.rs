@@ -64,6 +64,7 @@ pub unsafe extern "system" fn create(
 pub unsafe extern "system" fn destroy(handle: vk::Instance, allocator: Allocator) {
     // SAFETY: the app's arguments are valid.
     guarded(|| unsafe {
+        super::tracing::close_devices_of(handle);
         INSTANCES
             .remove(handle.0)
             .into_iter()

@@ -73,6 +73,11 @@ impl Recording {
         );
     }
 
+    pub fn order_transfers(&self) {
+        let (stage, access) = (Stages::TRANSFER, Access::TRANSFER_WRITE);
+        self.barrier_from((stage, access), stage, access, &[]);
+    }
+
     /// Unlike the full barriers, it holds up no later work.
     pub fn show_transfers_to_host(&self) {
         self.barrier_from(

@@ -59,8 +59,8 @@ impl Account {
         self.binds_tile_memory |= tape.binds_tile_memory;
         for &command in tape.lasting() {
             match role(command) {
-                // SAFETY: as above.
                 Role::Execute => {
+                    // SAFETY: as above.
                     secondaries(command).iter().for_each(|it| unsafe { self.add(*it, depth) })
                 }
                 Role::BeginLabel => *depth += 1,

@@ -95,6 +95,9 @@ impl Carrier {
     /// Only inside the app's call on the queue, right after its work.
     pub fn launch(&mut self, submit: &Submit, stamps: usize) -> Result<(), Status> {
         let recording = self.work.begin()?;
+        // The fence has ordered this after the last copy, but the validation layer misses that
+        // when a submit waits for a later signal.
+        recording.order_transfers();
         let mut runs = submit.runs.iter();
         submit.each_run(|script| {
             let Some(Ok(start)) = runs.next() else { return };

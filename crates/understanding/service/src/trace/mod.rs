@@ -78,12 +78,19 @@ fn run(
     progress: Progress,
 ) -> Result<Option<Exit>> {
     let layer = request.layer_dir.clone().map_or(Layer::Embedded(layers.vulkan), Layer::Folder);
-    let launch = Launch { command: request.command.clone(), layer, gles: drawscope_target::Gles::Off, shares_stdin: true };
+    let launch = Launch {
+        command: request.command.clone(),
+        layer,
+        gles: drawscope_target::Gles::Off,
+        shares_stdin: true,
+    };
     let mut target = match request.android.clone() {
-        Some(app) => Target::launch_android(&AndroidLaunch { output_variable: Some(TRACE_VARIABLE), ..app }),
+        Some(app) => {
+            Target::launch_android(&AndroidLaunch { output_variable: Some(TRACE_VARIABLE), ..app })
+        }
         None => Target::launch_with(&launch, &[(TRACE_VARIABLE, file.as_os_str())]),
     }
-        .map_err(|error| Error::Invalid(error.to_string()))?;
+    .map_err(|error| Error::Invalid(error.to_string()))?;
     let device = target.on_android().map(|started| &started.device);
     let counters = CountersBesideApp::start(file, device, progress);
     progress(Update::Stage("Tracing until the app ends, or Ctrl-C"));

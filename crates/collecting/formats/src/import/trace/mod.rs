@@ -80,6 +80,7 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
                 frame.source.boundary = Some(it.boundary.unwrap_or(Boundary::Wait));
             }
         }
+        frame.throttled = outline.throttled(part);
         frame.notes.extend(notes.iter().cloned());
         frame.series = outline.series(gpu, &contents);
         out.finish(writer, frame)?;

@@ -1,6 +1,7 @@
 //! A first look through a trace, to choose what becomes a snapshot.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
 use drawscope_capture::{Boundary, Device, Series};
 use drawscope_perfetto::{Contents, Event, Kind, Work};
@@ -14,6 +15,8 @@ pub struct Outline {
     owners: BTreeMap<u64, u64>,
     /// By track.
     samples: BTreeMap<u64, Vec<(i64, f64)>>,
+    /// When the device was throttled, and why.
+    throttled: Vec<(RangeInclusive<u64>, String)>,
 }
 
 /// A process, and the number of one of its Vulkan devices.
@@ -64,6 +67,9 @@ impl Outline {
             return self.samples.entry(event.track).or_default().extend(sample);
         }
         let number = |key| event.number(key);
+        if let Some((reason, since_ns)) = event.text("throttled").zip(number("sinceNs")) {
+            return self.throttled.push((since_ns..=event.start_ns, reason.to_owned()));
+        }
         self.owners.extend(number("deviceNumber").map(|owner| (event.track, owner)));
         let gpu = self.gpus.entry(self.key_of(&event)).or_default();
         if let Some((_, ns)) = Work::of(&event) {
@@ -99,6 +105,17 @@ impl Outline {
         let working = self.gpus.iter().filter(|(_, it)| !it.work.is_empty());
         let time = |it: &Gpu| it.work.values().map(|total| u128::from(total.ns)).sum::<u128>();
         working.max_by_key(|(_, it)| time(it)).map(|(id, it)| (*id, it))
+    }
+
+    pub fn throttled(&self, part: &Part) -> Option<String> {
+        let touches = |during: &RangeInclusive<u64>| match part {
+            Part::Whole => true,
+            Part::Frame { frame, .. } => {
+                *during.start() <= frame.start_ns.saturating_add(frame.duration_ns)
+                    && frame.start_ns <= *during.end()
+            }
+        };
+        self.throttled.iter().find(|(during, _)| touches(during)).map(|(_, why)| why.clone())
     }
 
     pub fn notes(&self, contents: &Contents) -> Vec<String> {

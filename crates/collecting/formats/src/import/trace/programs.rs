@@ -10,13 +10,16 @@ use drawscope_shader::{ShaderCode, reflect};
 
 use crate::error::Result;
 
+/// Each specialization constant's id and bytes.
+type Constants = Vec<(u32, u64)>;
+
 #[derive(Default)]
 pub struct Programs {
     code: Shaders,
     /// For each handle, which a driver may use again: when it was made, and its constants.
-    made: HashMap<u64, Vec<(u64, Vec<(u32, u64)>)>>,
+    made: HashMap<u64, Vec<(u64, Constants)>>,
     /// The data and the constants so far, of pipelines whose `-shader` event is yet to come.
-    pending: HashMap<u64, (Vec<u8>, Vec<(u32, u64)>)>,
+    pending: HashMap<u64, (Vec<u8>, Constants)>,
 }
 
 /// What a frame has been given so far.

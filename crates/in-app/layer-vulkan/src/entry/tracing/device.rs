@@ -80,6 +80,13 @@ pub unsafe fn start(
     )
 }
 
+/// The driver is unloaded with its instance, so devices that the app has left must end now.
+pub fn close_devices_of(instance: vk::Instance) {
+    for device in DEVICES.all().iter().filter(|it| it.driver.instance.handle == instance) {
+        device.tracer.iter().for_each(Tracer::close);
+    }
+}
+
 extern "C" fn wind_up() {
     guarded(|| {
         // Windows has ended all other threads by now, the driver's too, and may have unloaded it.

@@ -13,7 +13,7 @@ mod submit;
 
 use std::ffi::CStr;
 
-pub use device::{prepare, start};
+pub use device::{close_devices_of, prepare, start};
 
 use crate::vk;
 

@@ -19,15 +19,15 @@ fn traced(
     events: &[Boundary],
     run: impl FnOnce() -> Status,
 ) -> Status {
+    // Before a wait the GPU is busy, so this time is free. After it the GPU waits for the app.
+    let queues = &device.tracer().queues;
+    queues.lock().collect(Duration::ZERO);
     let start_ns = now_ns();
     let status = run();
     let end_ns = now_ns();
-    let mut queues = device.tracer().queues.lock();
     if status.0 >= 0 && status != Status::TIMEOUT {
-        queues.note(events, end_ns);
+        queues.lock().note(events, end_ns);
     }
-    queues.collect(Duration::ZERO);
-    drop(queues);
     Call::between(start_ns, end_ns).named(name).pointer(key, handle);
     status
 }
@@ -40,7 +40,6 @@ fn polled(device: &Device, status: Status, fences: &[vk::Fence]) -> Status {
         if fences.contains(&queues.last_fence) {
             queues.note(&[Boundary::Wait], now_ns());
         }
-        queues.collect(Duration::ZERO);
     }
     status
 }
