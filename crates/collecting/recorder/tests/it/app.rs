@@ -144,8 +144,12 @@ pub fn record(
     let file = folder.path().join("socket-path");
     let text = "printf %s $DRAWSCOPE_SOCKET > $0.new; mv $0.new $0; while [ -f $0 ]; do sleep 0.02; done; exit 7";
     let command = vec!["sh".into(), "-c".into(), text.into(), file.clone().into()];
-    let launch =
-        Launch { command, layer: Layer::Embedded(b"no test here loads it"), gles: drawscope_target::Gles::Off, shares_stdin: true };
+    let launch = Launch {
+        command,
+        layer: Layer::Embedded(b"no test here loads it"),
+        gles: drawscope_target::Gles::Off,
+        shares_stdin: true,
+    };
     let mut recorder = Recorder::start(&launch, process.map(str::to_owned), None).unwrap();
     while !file.exists() {
         thread::sleep(Duration::from_millis(5));

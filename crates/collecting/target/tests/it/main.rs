@@ -13,8 +13,13 @@ const PATIENCE: Duration = Duration::from_secs(60);
 fn launch(command: &[&str]) -> Result<Target, String> {
     let command = command.iter().map(Into::into).collect();
     let layer = Layer::Embedded(b"no test here loads it");
-    Target::launch(&Launch { command, layer, gles: drawscope_target::Gles::Off, shares_stdin: true })
-        .map_err(|error| error.to_string())
+    Target::launch(&Launch {
+        command,
+        layer,
+        gles: drawscope_target::Gles::Off,
+        shares_stdin: true,
+    })
+    .map_err(|error| error.to_string())
 }
 
 fn eventually<T>(mut check: impl FnMut() -> Option<T>) -> T {
@@ -49,7 +54,8 @@ fn what_cannot_be_started_is_named() {
     let launch = Launch {
         command: vec!["true".into()],
         layer: Layer::Folder("/nowhere".into()),
-        gles: drawscope_target::Gles::Off, shares_stdin: true,
+        gles: drawscope_target::Gles::Off,
+        shares_stdin: true,
     };
     assert!(Target::launch(&launch).err().unwrap().to_string().contains("/nowhere/libdrawscope"));
 }
