@@ -210,7 +210,8 @@ async def compare_a_snapshot_with_itself(agent, client, snapshot_id):
     assert reported["cases"] == checked["cases"]
     assert "<failure" in reported["junit"]
 
-    (project_id,) = {it["project_id"] for it in client.snapshots() if it["snapshot_id"] == snapshot_id}
+    projects = {it["snapshot_id"]: it["project_id"] for it in client.snapshots()}
+    project_id = projects[snapshot_id]
     trend = await agent.data("get_trend", project_id=project_id)
     assert trend == client.trend(project_id)
     assert trend["versions"]

@@ -51,7 +51,7 @@ pub fn number(frame: &mut Frame) {
     for step in &mut frame.steps {
         match step {
             Step::Pass { draws, .. } => draws.iter_mut().for_each(|it| it.origin = places.next()),
-            Step::Dispatch { .. } => drop(places.next()),
+            Step::Dispatch { .. } => _ = places.next(),
             Step::Copy { .. } => {}
         }
     }

@@ -42,7 +42,8 @@ export function Change({
           facts={[
             ["Base", side(0, cost.base)],
             ["New", side(1, cost.new)],
-            ["Change", cost.delta == null ? words(cost.reason ?? "") : signed(cost.delta, unit)],
+            ["As measured", cost.base != null && cost.new != null && signed(cost.new - cost.base, unit)],
+            ["At equal speed", cost.delta == null ? words(cost.reason ?? "") : signed(cost.delta, unit)],
             ["95% interval", span(cost, unit)],
             ["Of the frame", cost.share != null && signedPercent(cost.share)],
           ]}
@@ -50,7 +51,9 @@ export function Change({
       </Section>
       <Section title="What differs">
         {differences.length > 0 ? (
-          <Facts facts={differences.map((it) => [words(it.kind), it.text])} />
+          <Facts
+            facts={differences.map((it) => [words(it.kind), it.text.replace(/^(uniforms|texture) /, "")])}
+          />
         ) : (
           <span className="soft">{nothingElse(row)}</span>
         )}

@@ -1,8 +1,8 @@
-import { GitCompareArrows } from "lucide-react";
+import { ArrowLeftRight, GitCompareArrows } from "lucide-react";
 import { type Snapshot, useSnapshots } from "../../api/snapshots";
 import { joined, plural } from "../../lib/format";
 import { setParams, useParam } from "../../lib/url";
-import { Field, IconButton } from "../../ui/controls";
+import { Button, Field } from "../../ui/controls";
 import { Empty, Loaded } from "../../ui/states";
 import { Comparison } from "./Comparison";
 import { Trend } from "./Trend";
@@ -16,11 +16,9 @@ export function Compare() {
           <div className="page stack">
             <div className="compare-sides">
               <SideChoice label="Base" name="base" snapshots={snapshots} />
-              <IconButton
-                icon={GitCompareArrows}
-                label="Swap the sides"
-                onClick={() => setParams({ base: next, new: base, row: null })}
-              />
+              <Button icon={ArrowLeftRight} onClick={() => setParams({ base: next, new: base, row: null })}>
+                Swap the sides
+              </Button>
               <SideChoice label="New" name="new" snapshots={snapshots} />
             </div>
             {base && next ? (

@@ -56,8 +56,8 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
           )}
           {drift != null && Math.abs(drift) >= 0.005 && (
             <span className="soft">
-              Unchanged work took {percent(Math.abs(drift))} {drift > 0 ? "longer" : "less"}. That is put down
-              to the machine, and taken out.
+              At equal machine speed. As measured it is {signed((frame.new ?? 0) - (frame.base ?? 0), unit)},
+              but unchanged work took {percent(Math.abs(drift))} {drift > 0 ? "longer" : "less"}.
             </span>
           )}
         </section>

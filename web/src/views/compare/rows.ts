@@ -1,6 +1,7 @@
 /** Draws and passes in one shape, for the waterfall and the pane beside it. */
 
 import type { Schemas } from "../../api/client";
+import { drawName } from "../../lib/draws";
 import type { Comparison } from "./api";
 
 export type Level = "draws" | "passes";
@@ -32,6 +33,7 @@ export function rowsOf(compared: Comparison, level: Level): Row[] {
     return compared.draws.map((it) => ({
       ...it,
       key: `draw-${it.base?.api_id ?? ""}-${it.new?.api_id ?? ""}`,
+      name: it.marker ? it.name : `${drawName(it.name)} ${(it.new ?? it.base)?.api_id}`,
       path: it.marker,
       status: statusOf(it.status, it.is_moved),
       places: [place(it.base), place(it.new)],

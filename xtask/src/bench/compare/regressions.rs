@@ -1,6 +1,6 @@
 //! `cargo xtask bench regressions`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::super::programs::{self, FRAME, Programs, Truth};
 use super::super::report::{self, Targets};
@@ -62,11 +62,17 @@ pub fn run(args: Args) -> Result<()> {
     let Args { programs, scene, slower, trials, frames, attempts, size } = args;
     let programs = Programs::find(programs)?;
     let size = size.map(|size| format!("--size {size}")).unwrap_or_default();
-    let mut causes = scene.causes();
-    let mut truths = Vec::new();
-    for cause in &mut causes {
-        truths.push(calibrate(&programs, (scene, &size), cause, slower / 100.0)?);
+    let (mut causes, mut truths) = (Vec::new(), Vec::new());
+    for mut cause in scene.causes() {
+        let truth = calibrate(&programs, (scene, &size), &mut cause, slower / 100.0)?;
+        if added_share(&truth) < slower / 200.0 {
+            println!("- \"{}\" is left out: the demo cannot make it cost enough here.", cause.name);
+        } else {
+            causes.push(cause);
+            truths.push(truth);
+        }
     }
+    ensure!(!causes.is_empty(), "no regression could be planted");
 
     let mut tallies: Vec<Tally> = causes.iter().map(|_| Tally::default()).collect();
     for trial in 0..trials {

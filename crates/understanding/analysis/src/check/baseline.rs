@@ -26,7 +26,10 @@ pub fn against_baseline(diff: &Diff, threshold_percent: f64) -> Vec<CheckCase> {
 impl Judge<'_> {
     fn frame(&self) -> CheckCase {
         let (cost, name) = (&self.diff.frame, "frame".to_owned());
-        let change = cost.describe(self.diff.unit);
+        let mut change = cost.describe(self.diff.unit);
+        if let Some(drift) = self.diff.drift.filter(|drift| *drift > self.threshold) {
+            change += &format!(", after {} was put down to a slower machine", percent(drift));
+        }
         let Some((high, base)) = cost.delta_high.zip(cost.base) else {
             return case(name, CheckOutcome::CannotTell, change);
         };

@@ -105,7 +105,7 @@ impl<'a> Costs<'a> {
             let weight = self.draw_weight(draw);
             let work = match () {
                 () if own_rows[0] != own_rows[1] || draw.is_clearly_other_work() => Work::Other,
-                () if draw.is_other_work() => Work::Similar,
+                () if draw.is_other_work() || draw.is_moved => Work::Similar,
                 () => least,
             };
             let second = own_rows[1].filter(|_| own_rows[0] != own_rows[1]);
@@ -196,7 +196,12 @@ impl<'a> Costs<'a> {
     fn member_change(&self, pass: &PassPair, at: usize) -> Option<Quantity> {
         let member = &pass.members[at];
         match &pass.fit {
-            Some(fit) => Some(fit.change_of(at, member)?.times(pass.costs()[0]?)),
+            Some(fit) => {
+                let own = fit.change_of(at, member)?.times(pass.costs()[0]?);
+                // A draw that was only estimated on one side is known better by what its pass did.
+                let of_pass = self.pass_change(pass).filter(|_| fit.sole_suspect == Some(at));
+                Some(of_pass.filter(|it| it.variance < own.variance).unwrap_or(own))
+            }
             None => self.unpaired(pass, |side| member.shares[side]),
         }
     }

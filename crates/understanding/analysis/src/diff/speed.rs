@@ -56,6 +56,8 @@ pub struct Fit {
     /// The logarithm of the new cost over the base cost, at the base side's speed.
     pub growth: Quantity,
     pub drift: Option<PassDrift>,
+    /// The member that alone differs, and so accounts for all of `growth`.
+    pub sole_suspect: Option<usize>,
     /// The growth that the draws' shares are scaled by.
     scale: Quantity,
     /// For each side, how much `scale` moves with the share of a draw that is set apart.
@@ -142,6 +144,7 @@ impl Fit {
         let by_time = || Self {
             growth: timed,
             drift: None,
+            sole_suspect: None,
             scale: timed,
             leverage: [0.0; 2],
             is_apart: vec![false; members.len()],
@@ -169,6 +172,9 @@ impl Fit {
             // The rest may truly have grown, so the pass as a whole goes by its time alone.
             let doubt = if is_unexplained { (drift.value / 2.0).powi(2) } else { 0.0 };
             fit.growth = Quantity { variance: timed.variance.max(doubt), ..timed };
+        } else {
+            let mut apart = (0..members.len()).filter(|at| fit.is_apart[*at]);
+            fit.sole_suspect = apart.next().filter(|_| apart.next().is_none());
         }
         fit
     }
@@ -223,7 +229,10 @@ impl Fit {
             variance: part * by_shares.variance,
         };
         let leverage = rests.map(|rest| part / rest.value);
-        Some((Self { growth: scale, drift: None, scale, leverage, is_apart }, by_shares))
+        Some((
+            Self { growth: scale, drift: None, sole_suspect: None, scale, leverage, is_apart },
+            by_shares,
+        ))
     }
 
     /// The change of the member at this position, as a share of the base pass.

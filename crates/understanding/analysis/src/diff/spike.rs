@@ -111,8 +111,10 @@ pub fn account(
         time(pacing.compile_ns as f64),
         count(pacing.pipelines_created.into())
     );
+    let beside =
+        if pacing.pipelines_created > 0 { ", in a frame that created pipelines" } else { "" };
     let idle = format!(
-        "{} more went by outside the GPU's work: the app's own code, the driver, or a wait",
+        "{} more went by outside the GPU's work{beside}: the app's own code, the driver, or a wait",
         time((elsewhere - compiling).round())
     );
     let others =

@@ -154,6 +154,18 @@ fn a_change_that_slows_everything_is_never_passed() {
 }
 
 #[test]
+fn the_only_draw_that_changed_answers_for_its_pass_though_it_was_only_estimated() {
+    let noise = &mut Noise(9);
+    let mut base = [record(build(), &COSTS, 1.0, noise)];
+    base[0].draws[5].time = time(200.0, 400.0, Method::Estimated);
+    let mut new = [record(with_more_indices(build(), 5..6), &with_cost(5, 800.0), 1.0, noise)];
+    [&mut base[0], &mut new[0]].into_iter().for_each(|it| it.source.device.is_software = false);
+    let first = &compare(&base, &new).draws[0];
+    assert_eq!((first.name.as_str(), first.cost.verdict), ("Prop 5", CostVerdict::Slower));
+    assert!((first.cost.delta.unwrap() - 800e3).abs() < 40e3, "{first:?}");
+}
+
+#[test]
 fn a_real_change_under_the_threshold_passes() {
     let noise = &mut Noise(4);
     let base = [record(build(), &COSTS, 1.0, noise)];

@@ -42,7 +42,9 @@ fn a_slow_pass_with_the_same_draws_or_with_more() {
     assert_eq!(same, one(SpikeKind::Pass, text));
     let more = causes(|scene, _| {
         scene.frame.passes[0].time = timed(44_000.0);
-        (0..20).for_each(|_| drop(scene.repeat().marked("Debris")));
+        for _ in 0..20 {
+            scene.repeat().marked("Debris");
+        }
     });
     let text = "Main took 44 ms instead of 4 ms: it had 23 draws instead of 3; 20 of the extra ones are Debris";
     assert_eq!(more, one(SpikeKind::Draws, text));

@@ -25,7 +25,7 @@ fn diff_names_what_changed_in_each_draw() {
     assert!(changed(&compared, "Main pass/Lake")[0].starts_with("fragment shader edited"));
     assert!(changed(&compared, "Main pass/Golden knot")[0].starts_with("indices: 1,500 → "));
     assert_eq!(changed(&compared, "Main pass/Mist")[0], "instances: 1 → 2");
-    assert!(changed(&compared, "Main pass/Lake").last().unwrap().contains("params [0.0,"));
+    assert!(changed(&compared, "Main pass/Mist").last().unwrap().contains("params [1.0,"));
     let edit = compared["shader_edits"][0]["diff"].as_str().unwrap();
     assert!(edit.lines().any(|line| line.starts_with('+') && line.contains("for (")), "{edit}");
     assert_lines(
