@@ -1,5 +1,7 @@
 //! An extracted dispatch, and its files.
 
+use std::ffi::OsStr;
+use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -82,17 +84,20 @@ impl Extraction {
     pub fn save(&mut self, path: &Path, is_binary: bool) -> Result<()> {
         annotate(&mut self.module, &self.dispatch);
         let bytes = if is_binary { self.module.to_bytes() } else { self.assembly()?.into_bytes() };
+        let data = [(&self.inputs, buffers::path_for(path)), (&self.outputs, outputs_path(path))];
+        let unwritten = data.iter().filter(|(records, _)| records.is_none()).map(|it| it.1.clone());
+        let of_bindings = buffers::files_of_bindings(path).map_err(text)?.into_iter();
+        let of_bindings = of_bindings.filter_map(|(file, slot)| slot.map(|_| file));
+        for stale in unwritten.filter(|file| file.exists()).chain(of_bindings) {
+            self.notes.push(set_aside(&stale)?);
+        }
         buffers::save(path, |file| file.write_all(&bytes)).map_err(text)?;
         if let Err(cause) = code::module_of(path, &bytes, None) {
             self.notes.push(format!("to run it on this machine, extract it with -b: {cause}"));
         }
-        for (records, path) in
-            [(&self.inputs, buffers::path_for(path)), (&self.outputs, outputs_path(path))]
-        {
+        for (records, path) in data {
             if let Some(records) = records {
                 buffers::write(&path, self.dispatch.id, records).map_err(text)?;
-            } else if path.exists() {
-                self.notes.push(format!("{} is of an earlier extraction", path.display()));
             }
         }
         Ok(())
@@ -159,6 +164,15 @@ impl Extraction {
         let records = buffers::read(from, &description(module)?).map_err(text)?;
         buffers::write_each(module, &records).map_err(text)
     }
+}
+
+/// A replay would take an earlier extraction's data for this one's. Gives a note for the user.
+fn set_aside(stale: &Path) -> Result<String> {
+    let name = stale.file_name().unwrap_or_default();
+    let aside = stale.with_file_name([OsStr::new("old-"), name].join(OsStr::new("")));
+    let (from, to) = (stale.display(), aside.display());
+    fs::rename(stale, &aside).map_err(|cause| format!("cannot move {from} aside: {cause}"))?;
+    Ok(format!("{from} was of an earlier extraction, and is now {to}"))
 }
 
 /// Needs no assembler.

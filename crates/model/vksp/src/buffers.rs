@@ -117,19 +117,31 @@ pub fn write_each(module: &Path, records: &Records) -> Result<Vec<PathBuf>> {
     records.iter().map(write).collect()
 }
 
-/// Reads what [`write_each`] wrote. Also gives the files whose names only look like those.
-pub fn read_each(module: &Path, dispatch: &Dispatch) -> Result<(Records, Vec<PathBuf>)> {
+/// The files named `MODULE.buffers.*` in order, each with its binding if its name ends in one.
+pub fn files_of_bindings(module: &Path) -> Result<Vec<(PathBuf, Option<Slot>)>> {
     let start = suffixed(Path::new(module.file_name().unwrap_or_default()), ".buffers.");
     let folder = module.parent().filter(|it| *it != Path::new("")).unwrap_or(Path::new("."));
-    let (sizes, mut records, mut skipped) = (dispatch.record_sizes(), Records::new(), Vec::new());
+    let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(io_error("list", folder))? {
         let name = entry.map_err(io_error("list", folder))?.file_name();
-        let start = start.as_os_str().as_encoded_bytes();
-        let Some(end) = name.as_encoded_bytes().strip_prefix(start) else { continue };
-        let path = module.with_file_name(&name);
-        let end = String::from_utf8_lossy(end);
-        // "0.01" must not take the place of "0.1".
-        let Some(slot) = end.parse().ok().filter(|slot: &Slot| slot.to_string() == end) else {
+        if let Some(end) =
+            name.as_encoded_bytes().strip_prefix(start.as_os_str().as_encoded_bytes())
+        {
+            let end = String::from_utf8_lossy(end);
+            // "0.01" must not take the place of "0.1".
+            let slot = end.parse().ok().filter(|slot: &Slot| slot.to_string() == end);
+            files.push((module.with_file_name(&name), slot));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Reads what [`write_each`] wrote. Also gives the files whose names only look like those.
+pub fn read_each(module: &Path, dispatch: &Dispatch) -> Result<(Records, Vec<PathBuf>)> {
+    let (sizes, mut records, mut skipped) = (dispatch.record_sizes(), Records::new(), Vec::new());
+    for (path, slot) in files_of_bindings(module)? {
+        let Some(slot) = slot else {
             skipped.push(path);
             continue;
         };
@@ -138,7 +150,6 @@ pub fn read_each(module: &Path, dispatch: &Dispatch) -> Result<(Records, Vec<Pat
             .map_err(|cause| Error::Buffers { path: path.clone(), cause })?;
         records.insert(slot, fs::read(&path).map_err(io_error("read", &path))?.into());
     }
-    skipped.sort();
     Ok((records, skipped))
 }
 

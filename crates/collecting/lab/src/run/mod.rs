@@ -79,6 +79,16 @@ pub fn run(
         };
         let reflection = checked().map_err(|cause| format!("{prefix}{cause}"))?;
         written.extend(drawscope_recorder::written_by(&reflection, &dispatch));
+        if let Some(expected) = expected.as_ref().filter(|_| shaders.is_empty()) {
+            let missing: Vec<&Slot> =
+                written.iter().filter(|it| !expected.contains_key(it)).collect();
+            if !missing.is_empty() {
+                return Err(format!(
+                    "the expected outputs lack what the shader writes: {}",
+                    listed(missing)
+                ));
+            }
+        }
         for resource in &reflection.resources {
             let last_used =
                 resource.elements.iter().flatten().max().map(|last| last.saturating_add(1));
@@ -96,6 +106,9 @@ pub fn run(
         });
     }
 
+    if written.is_empty() && (candidate.is_some() || expected.is_some()) {
+        return Err("the shader writes no binding, so there are no outputs to compare".to_owned());
+    }
     let compared = written.iter().filter(|_| candidate.is_some());
     let outputs = asked.iter().chain(compared).chain(expected.iter().flat_map(Records::keys));
     let outputs = outputs.copied().collect();

@@ -67,8 +67,14 @@ impl Extraction {
         for ReachedBinding { slot, kind, elements } in reach.bindings {
             let refusal = |cause| refusal(format!("binding {slot}: {cause}; {ADVICE}"));
             let is_reached = |element| elements.as_ref().is_none_or(|all| all.contains(&element));
+            // A trace has no layouts, so a binding that the shader does not use counts as one.
+            let length_of = |binding| {
+                let mut all = reflection.resources.iter();
+                let declared = all.find(|it| (it.set, it.binding) == (slot.set, binding));
+                declared.map_or(1, |it| it.count.unwrap_or(u32::MAX))
+            };
             let held: Vec<_> =
-                state.bound_at(slot).into_iter().filter(|it| is_reached(it.0)).collect();
+                state.bound_at(slot, length_of).into_iter().filter(|it| is_reached(it.0)).collect();
             let is_missing = |element: &u32| held.iter().all(|it| it.0 != *element);
             if held.is_empty() || elements.iter().flatten().any(is_missing) {
                 return Err(refusal("the trace does not say all that it holds".to_owned()));

@@ -197,7 +197,8 @@ impl<'a> State<'a> {
     }
 
     /// Each element of a binding that is known. Writes made after the set was bound count too.
-    pub fn bound_at(&self, slot: Slot) -> Vec<(u32, Held<'a>)> {
+    /// `length_of` gives the number of elements of another binding in that set.
+    pub fn bound_at(&self, slot: Slot, length_of: impl Fn(u32) -> u32) -> Vec<(u32, Held<'a>)> {
         let (sets, offsets): (Vec<_>, &[u8]) = match self.bound.get(&slot.set) {
             Some(Bound::Pushed(set)) => (vec![Some(set)], &[]),
             Some(Bound::Allocated { handles, offsets }) => {
@@ -215,9 +216,38 @@ impl<'a> State<'a> {
                 if DYNAMIC_TYPES.contains(&word(held.write, "descriptorType")) {
                     held.dynamic_offset = offsets.next().unwrap_or(0).into();
                 }
-                found.extend((binding == slot.binding).then_some((element, held)));
+                found.push((binding, element, held));
             }
         }
-        found
+        elements_of(slot.binding, &found, length_of)
+    }
+}
+
+/// A write runs over into the next bindings, but a trace lists all of it under the first. So a
+/// binding that was never named has what lies past the end of the last one that was.
+fn elements_of<T: Copy>(
+    binding: u32,
+    sorted: &[(u32, u32, T)],
+    length_of: impl Fn(u32) -> u32,
+) -> Vec<(u32, T)> {
+    let Some(&(named, ..)) = sorted.iter().rfind(|it| it.0 <= binding) else { return Vec::new() };
+    let before = (named..binding).take(sorted.len()).map(length_of).fold(0, u32::saturating_add);
+    let written = sorted.iter().filter(|it| it.0 == named);
+    written.filter_map(|(_, element, held)| Some((element.checked_sub(before)?, *held))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::elements_of;
+
+    #[test]
+    fn a_write_runs_over_into_bindings_that_were_never_named() {
+        let written = [(1, 0, 'a'), (1, 1, 'b'), (1, 2, 'c'), (1, 3, 'd'), (5, 0, 'e')];
+        let first = |binding| {
+            let length_of = |binding| if binding == 1 { 2 } else { 1 };
+            elements_of(binding, &written, length_of).first().copied()
+        };
+        let expected = [None, Some('a'), Some('c'), Some('d'), None, Some('e'), None];
+        assert_eq!([0, 1, 2, 3, 4, 5, 6].map(first), expected.map(|it| it.map(|held| (0, held))));
     }
 }

@@ -115,6 +115,22 @@ fn indirect_and_secondary_dispatches_are_found_by_their_ids() {
 }
 
 #[test]
+fn an_earlier_extractions_data_is_moved_aside() {
+    Case::named("dispatches").on_each_driver(|bench, _| {
+        let read = |name: &str| fs::read(bench.folder.join(name)).ok();
+        bench.extract(&["-d", "0", "-o", "m"]).unwrap();
+        fs::write(bench.folder.join("m.buffers.0.0"), [1; 32]).unwrap();
+        let names = ["m.buffers", "m.outputs", "m.buffers.0.0"];
+        let earlier = names.map(|name| read(name).unwrap());
+
+        bench.with_layer_alone("VKSP_TRACE_DEST", "trace");
+        bench.extract(&["-i", "trace", "-d", "0", "-o", "m"]).unwrap();
+        assert_eq!(names.map(read), [None, None, None]);
+        assert_eq!(names.map(|name| read(&format!("old-{name}")).unwrap()), earlier);
+    });
+}
+
+#[test]
 fn a_dispatch_that_never_runs_is_reported_and_holds_nothing_up() {
     Case::named("dispatches").on_each_driver(|bench, alone| {
         let error = bench.extract(&["-d", "10", "-o", "m"]).unwrap_err();

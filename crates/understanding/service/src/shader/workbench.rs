@@ -37,16 +37,11 @@ impl Service {
         }
     }
 
-    /// Takes the place of any module with that name, and of its data.
+    /// Takes the place of any module with that name.
     pub fn keep_module(&self, extraction: Extraction, name: &str) -> Result<Extracted> {
         let path = self.module_path(name)?;
         fs::create_dir_all(self.project_dir().join(FOLDER))
             .context("cannot make the folder of modules")?;
-        for stale in
-            [buffers::path_for(&path), outputs_path(&path)].into_iter().filter(|it| it.exists())
-        {
-            fs::remove_file(stale).context("cannot remove the data of an earlier extraction")?;
-        }
         Ok(Extracted { module: name.to_owned(), ..save(extraction, &path, true)? })
     }
 

@@ -35,6 +35,22 @@ fn a_bad_buffers_file_is_refused_with_its_cause() {
 }
 
 #[test]
+fn outputs_are_never_called_equal_without_being_compared() {
+    let lab = Lab::new(ADD);
+    let whole = lab.read("m.buffers");
+    for kept in [12, 24 + 4 * COUNT as usize] {
+        lab.write("part", [&whole[..kept], &[0xff; 12]].concat());
+        assert_refused(
+            &lab,
+            &["run", "-i", "m", "--expect", "part"],
+            "lack what the shader writes: 0.1",
+        );
+    }
+    let idle = Lab::new("");
+    assert_refused(&idle, &["run", "-i", "m", "--compare", "m.comp"], "no outputs to compare");
+}
+
+#[test]
 fn a_bad_module_is_refused_with_its_cause() {
     let lab = Lab::new(ADD);
     let (binary, text) = (lab.read("m"), lab.assembly());

@@ -11,7 +11,8 @@ fn samples() -> Option<Lab> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared/data/vksp");
     let Ok(files) = fs::read_dir(&folder) else {
         // Unlike `eprintln!`, this is shown for a test that passes.
-        writeln!(io::stderr(), "SKIPPED: there is no {}", folder.display()).unwrap();
+        let line = format!("SKIPPED: there is no {}\n", folder.display());
+        io::stderr().write_all(line.as_bytes()).unwrap();
         return None;
     };
     let lab = Lab(Project::new());
