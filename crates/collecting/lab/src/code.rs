@@ -1,5 +1,6 @@
 //! Users' shader files: read, assembled or compiled, and checked before a driver sees them.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use drawscope_capture::Stage;
 use drawscope_shader::{Reflection, ShaderCode, assemble, compile_text, reflect, validate};
 use drawscope_vksp::spirv::text::{stated_minor_version, with_numbers, with_old_language};
-use drawscope_vksp::spirv::{Capability, Module, is_binary};
+use drawscope_vksp::spirv::{Capability, Decoration, Instruction, Module, Op, is_binary};
 use drawscope_vksp::{Error, Launch, describe};
 
 use crate::{Result, text};
@@ -101,6 +102,49 @@ pub(crate) fn reflection(module: &Module, launch: &Launch) -> Result<Reflection>
     with_code(module, launch, |code| {
         reflect(code).map_err(|error| format!("invalid SPIR-V: {error}"))
     })
+}
+
+/// With plain constants in place of specialization constants. GLSL allows less with those, such as
+/// no initializer for an array that one sizes, so real kernels would not compile again.
+pub(crate) fn frozen(module: &Module, launch: &Launch) -> Module {
+    let mut module = module.clone();
+    let values: HashMap<u32, u64> = launch.constants().into_iter().collect();
+    let is_id =
+        |it: &mut Instruction| it.op() == Op::Decorate && it.word(1) == Decoration::SpecId as u32;
+    let ids = module.instructions.extract_if(.., is_id);
+    let given: HashMap<u32, u64> =
+        ids.filter_map(|it| Some((it.word(0), *values.get(&it.word(2))?))).collect();
+    let signed = module.all(Op::TypeInt).filter(|it| it.word(2) != 0);
+    let signed: HashMap<u32, u32> =
+        signed.map(|it| (it.word(0), it.word(1).clamp(1, 64))).collect();
+    let mut computed = HashSet::new();
+    for it in &mut module.instructions {
+        let value = given.get(&it.word(1)).copied();
+        let op = match it.op() {
+            Op::SpecConstant => {
+                // A narrow signed literal fills its word with its sign.
+                let unused = 64 - signed.get(&it.word(0)).unwrap_or(&64);
+                let bits = value.map(|bits| (bits << unused).cast_signed() >> unused);
+                let words = bits.into_iter().flat_map(|bits| [bits as u32, (bits >> 32) as u32]);
+                it.operands.iter_mut().skip(2).zip(words).for_each(|(old, new)| *old = new);
+                Op::Constant
+            }
+            op @ (Op::SpecConstantTrue | Op::SpecConstantFalse) => {
+                let is_true = value.map_or(op == Op::SpecConstantTrue, |bits| bits != 0);
+                if is_true { Op::ConstantTrue } else { Op::ConstantFalse }
+            }
+            Op::SpecConstantComposite if !it.operands.iter().any(|id| computed.contains(id)) => {
+                Op::ConstantComposite
+            }
+            Op::SpecConstantComposite | Op::SpecConstantOp => {
+                computed.insert(it.word(1));
+                continue;
+            }
+            _ => continue,
+        };
+        it.opcode = op as u32;
+    }
+    module
 }
 
 /// Has `spirv-val` look at it, if that is installed.

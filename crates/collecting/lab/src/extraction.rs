@@ -110,9 +110,11 @@ impl Extraction {
             .map_err(|error| format!("{error}; -b writes it as it is"))
     }
 
-    /// The shader as GLSL, with its specialization: a start for an edit.
+    /// The shader as GLSL, with its specialization built in: a start for an edit.
     pub fn glsl(&self) -> Result<String> {
-        code::with_code(&self.module, &self.dispatch.launch, drawscope_shader::glsl).map_err(text)
+        let launch = &self.dispatch.launch;
+        code::with_code(&code::frozen(&self.module, launch), launch, drawscope_shader::glsl)
+            .map_err(text)
     }
 
     pub fn summary(&self) -> Summary {

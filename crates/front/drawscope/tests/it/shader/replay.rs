@@ -112,6 +112,28 @@ fn outputs_are_compared_exactly_or_within_a_tolerance() {
 }
 
 #[test]
+fn the_printed_source_has_the_dispatchs_specialization_built_in() {
+    let lab = Lab::new(ADD);
+    let mut dispatch = describe(&Module::parse(&lab.read("m")).unwrap()).unwrap();
+    let constants = "layout(constant_id = 3) const int STEP = 1;
+                     layout(constant_id = 4) const bool IS_ON = false; void main()";
+    let body = "if (IS_ON) sums[at] += STEP * 2;";
+    lab.write("m.comp", source(body).replace("void main()", constants));
+    lab.tool("glslangValidator", &["-V", "m.comp", "-o", "plain.spv"]);
+    dispatch.launch.specialization_data = [-5i32, 1].map(i32::to_le_bytes).concat();
+    dispatch.launch.specialization =
+        [(3, 0), (4, 4)].map(|(id, offset)| MapEntry { id, offset, size: 4 }).into();
+    let mut module = Module::parse(&lab.read("plain.spv")).unwrap();
+    annotate(&mut module, &dispatch);
+    lab.write("m", module.to_bytes());
+
+    assert_eq!(third_sum(&lab, &[]), -9.0);
+    let printed = lab.ok(&["shader", "source", "m"]);
+    assert!(!printed.contains("constant_id"), "{printed}");
+    assert_eq!(compare(&lab, &printed, &[])["outputs"]["result"], "exact");
+}
+
+#[test]
 fn equality_says_when_it_proves_nothing() {
     let lab = Lab::new("sums[at] = 1.0;");
     assert_eq!(compare(&lab, &source(""), &[])["outputs"]["is_vacuous"], true);
