@@ -21,7 +21,7 @@ test("a trend leads to a comparison, and that to the edit and to both draws", as
   await region(page, "Trend")
     .getByRole("link", { name: /^1\.1: / })
     .click();
-  await expect(page.getByLabel("Base", { exact: true }).first()).toHaveValue("1");
+  await expect(page.getByRole("combobox", { name: "Base" })).toHaveValue("1");
   await expectLoaded(page.getByAltText("Base screenshot"));
   await expectLoaded(page.getByAltText("New screenshot"));
 
