@@ -42,6 +42,8 @@ mod resources;
 mod tracing;
 mod unknown_commands;
 mod usage;
+#[cfg(all(target_arch = "x86_64", any(windows, test)))]
+mod windows_forwarding;
 
 use std::ffi::{CStr, c_char};
 

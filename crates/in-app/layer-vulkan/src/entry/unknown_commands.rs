@@ -3,7 +3,7 @@
 //! No extension is hidden from the app. Such a command gets an entry point that marks its buffer
 //! opaque and passes the arguments on without knowing them. That works because the System V and Arm
 //! calling conventions fill integer registers, floating-point registers and the stack separately,
-//! and a callee ignores what it does not expect.
+//! and a callee ignores what it does not expect. Windows on x86-64 has a way of its own.
 
 use std::ffi::{CStr, CString};
 use std::sync::OnceLock;
@@ -13,9 +13,44 @@ use super::{erase, guarded};
 use crate::tape::with_tape;
 use crate::vk::{self, Status};
 
-const _: () =
-    assert!(cfg!(unix), "Windows passes floats by position, which forwarding must allow for");
+/// Marks the buffer, and gives the driver's command.
+///
+/// # Safety
+/// The buffer must be the app's, which has sole use of it.
+unsafe fn note(slot: usize, buffer: vk::CommandBuffer) -> unsafe extern "system" fn() {
+    // SAFETY: passed on to the caller.
+    unsafe {
+        let device = device_of(buffer.0);
+        let name = NAMES[slot].get().expect("set before it is handed out");
+        with_tape(buffer, |_, tape| tape.miss(name.to_string_lossy().into_owned()));
+        (device.next_lookup)(device.driver.handle, name.as_ptr()).expect("it was there before")
+    }
+}
 
+#[cfg(all(windows, target_arch = "x86_64"))]
+macro_rules! forwarders {
+    ([$($word:ident)*] [$($float:ident)*] $($slot:literal)*) => {
+        use super::windows_forwarding::{Destination, forward};
+
+        struct Slot<const SLOT: usize>;
+
+        extern "win64" fn fail() -> Status {
+            Status::ERROR_UNKNOWN
+        }
+
+        impl<const SLOT: usize> Destination for Slot<SLOT> {
+            extern "win64" fn find(buffer: usize) -> usize {
+                // SAFETY: every command's first argument is the app's buffer.
+                let next = guarded(|| Some(unsafe { note(SLOT, vk::CommandBuffer(buffer as _)) }));
+                next.map_or(fail as *const (), |next| next as *const ()) as usize
+            }
+        }
+
+        const FORWARDERS: &[unsafe extern "win64" fn()] = &[$(forward::<Slot<$slot>>),*];
+    };
+}
+
+#[cfg(not(all(windows, target_arch = "x86_64")))]
 macro_rules! forwarders {
     ([$($word:ident)*] [$($float:ident)*] $($slot:literal)*) => {
         type Forwarder = unsafe extern "system" fn(vk::CommandBuffer, $($word: usize,)* $($float: f64),*) -> Status;
@@ -24,9 +59,7 @@ macro_rules! forwarders {
         unsafe extern "system" fn forward<const SLOT: usize>(buffer: vk::CommandBuffer, $($word: usize,)* $($float: f64),*) -> Status {
             // SAFETY: see above; the buffer is the app's, and it has sole use of it.
             guarded(|| unsafe {
-                let (device, name) = (device_of(buffer.0), NAMES[SLOT].get().expect("set before it is handed out"));
-                with_tape(buffer, |_, tape| tape.miss(name.to_string_lossy().into_owned()));
-                let next = (device.next_lookup)(device.driver.handle, name.as_ptr()).expect("it was there before");
+                let next = note(SLOT, buffer);
                 std::mem::transmute::<unsafe extern "system" fn(), Forwarder>(next)(buffer, $($word,)* $($float),*)
             })
         }
