@@ -1,6 +1,7 @@
 //! A connected backend: what it offers, and its run.
 
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use drawscope_telemetry::{Host, Kind, Metric, Missing, Rates, Sampler, Telemetry};
@@ -122,6 +123,10 @@ impl Connection {
     /// The lists last until the last callback has returned.
     pub fn close(mut self) {
         self.stop().into_iter().for_each(Delivery::finish);
+        if !self.deliveries.is_empty() {
+            // A callback cannot wait for the callbacks, so a thread keeps the lists for them.
+            thread::spawn(move || self.close());
+        }
     }
 }
 

@@ -13,8 +13,8 @@ pub mod telemetry;
 
 use std::path::PathBuf;
 
-use drawscope_capture::{CaptureError, Frame};
 pub use dispatch::{TakenDispatch, reach_of, take_dispatch, written_by};
+use drawscope_capture::{CaptureError, Frame};
 pub use options::*;
 pub use session::{Recorder, Status};
 

@@ -23,7 +23,9 @@ pub use error::ShaderError;
 pub use reflect::{
     ImageShape, InterfaceSlot, Reflection, Resource, ResourceKind, SamplerUse, reflect,
 };
-pub use replace::{replacement_text, assemble, check_replacement, compile_replacement, compile_text, validate};
+pub use replace::{
+    assemble, check_replacement, compile_replacement, compile_text, replacement_text, validate,
+};
 pub use rewrite::{Alpha, counting_shader, flat_shader, minimal_counting_shader, one_texel_shader};
 pub use text::{disassemble, glsl, hlsl, run_translator, translate_in_child};
 

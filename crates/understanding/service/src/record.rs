@@ -67,7 +67,8 @@ impl Service {
         let staging = self.staging()?;
         let layer =
             request.layer_dir.clone().map_or(Layer::Embedded(self.layers.vulkan), Layer::Folder);
-        let gles = request.layer_dir.clone().map_or(Layer::Embedded(self.layers.gles), Layer::Folder);
+        let gles =
+            request.layer_dir.clone().map_or(Layer::Embedded(self.layers.gles), Layer::Folder);
         let gles = match request.api {
             None => Gles::Beside(gles),
             Some(drawscope_capture::Api::Gles) => Gles::Alone(gles),

@@ -141,6 +141,16 @@ static enum QcPerfReturnCode stop_itself(struct QcPerfData *data) {
     return 0;
 }
 
+static enum QcPerfReturnCode disconnect_itself(struct QcPerfData *data) {
+    struct QcPerfBackendInfo own;
+    GIVES(SUCCESS, qcperf_get_capabilities_info(data->backend_id, &own));
+    GIVES(SUCCESS, qcperf_disconnect_backend(data->backend_id));
+    /* The lists last until this returns. */
+    CHECK(own.capabilities_list[0].metric_ids_list[1].metric_id == 1);
+    set(&batches, batches + 1);
+    return 0;
+}
+
 static void out_of_order(void) {
     for (int round = 0; round < 20; round++) {
         run(NULL, ignore, 1);
@@ -151,6 +161,8 @@ static void out_of_order(void) {
     wait_for(&batches, 1);
     GIVES(SUCCESS, qcperf_disconnect_backend(DUMMY));
     CHECK(batches == 1);
+    run(NULL, disconnect_itself, 1);
+    wait_for(&batches, 1);
 }
 
 static enum QcPerfReturnCode dawdle(struct QcPerfData *data) {

@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use drawscope_capture::{
-    BlobId, Code, Language, Pipeline, PipelineStage, Shader, Stage,
-};
+use drawscope_capture::{BlobId, Code, Language, Pipeline, PipelineStage, Shader, Stage};
 use drawscope_protocol::{StageObject, Unit};
 use drawscope_shader::{Reflection, ShaderCode, reflect};
 

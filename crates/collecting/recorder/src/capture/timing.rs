@@ -70,7 +70,8 @@ impl FrameCapture {
             .zip(share.frame_ns)
             .is_some_and(|(own, all)| own < LEAST_SHARE_OF_FRAME * all);
         let times = if is_render || affords_ablation(share, first_run) {
-            let part = if is_render && !is_minor { 1.0 - for_experiments(share, unit) } else { 1.0 };
+            let part =
+                if is_render && !is_minor { 1.0 - for_experiments(share, unit) } else { 1.0 };
             measure_pass(link, &facts, share.time.mul_f64(part))
         } else {
             PassTimes::missing("there was no time to replay it", facts.len())

@@ -18,12 +18,7 @@ enum Language {
 }
 
 /// `path` is only named in messages and searched for includes: the compiler gets a clean copy.
-pub fn compile(
-    path: &Path,
-    text: &str,
-    original: &ShaderCode,
-    version: u32,
-) -> Result<Vec<u8>> {
+pub fn compile(path: &Path, text: &str, original: &ShaderCode, version: u32) -> Result<Vec<u8>> {
     let io_error = |cause| ShaderError::Io { path: path.to_owned(), cause };
     let includes = std::path::absolute(path).map_err(io_error)?.with_file_name("");
     let [_, _, minor, _] = version.to_be_bytes();

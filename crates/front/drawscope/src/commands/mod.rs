@@ -1,9 +1,9 @@
 //! One module for each command, with its `Args` and its `run`.
 
 mod analyze;
+mod android;
 mod ask;
 mod assist;
-mod android;
 mod check;
 mod delete;
 mod demo;

@@ -171,6 +171,18 @@ fn a_trace_has_counters_on_the_clock_of_its_own_events() {
     .unwrap();
 }
 
+#[test]
+fn a_trace_of_a_hot_machine_is_imported_as_throttled() {
+    let machine = Machine::with(&HOT);
+    // Marks come before the app's work and after it.
+    let script = "until grep -qa Throttled a.pftrace; do sleep 0.1; done
+        \"$1\" demo-app --scene blended --size 96x64 --frames 3; sleep 1";
+    fs::write(machine.0.scratch().join("app.sh"), script).unwrap();
+    machine.run("trace -o a.pftrace -- sh app.sh SELF", 0);
+    machine.run("import a.pftrace", 0);
+    assert_eq!(machine.0.rows("SELECT DISTINCT throttled FROM snapshots"), json!([[THROTTLED]]));
+}
+
 fn counters(trace: &std::path::Path, name: &str) -> Vec<(u64, f64)> {
     let mut events = Vec::new();
     let contents = drawscope_perfetto::read(trace, |event| events.push(event)).unwrap();

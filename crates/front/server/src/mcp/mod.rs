@@ -51,7 +51,8 @@ impl Mcp {
     }
 
     fn tools(&self) -> Vec<Tool> {
-        let control = self.state.options.mcp_may_launch.then(|| [control::tools(), lab::tools()].concat());
+        let control =
+            self.state.options.mcp_may_launch.then(|| [control::tools(), lab::tools()].concat());
         self.reading.tools().into_iter().chain(control.into_iter().flatten()).collect()
     }
 }

@@ -5,7 +5,13 @@ use crate::frames::*;
 
 /// The HTML page and the Markdown.
 fn render(scene: &Scene, name: &str, language: Language, pictures: &Pictures) -> [String; 2] {
-    let report = Report { name, frame: &scene.frame, analysis: &scene.try_analyze(), language, narrative: None };
+    let report = Report {
+        name,
+        frame: &scene.frame,
+        analysis: &scene.try_analyze(),
+        language,
+        narrative: None,
+    };
     [report.html(pictures).unwrap(), report.markdown().unwrap()]
 }
 

@@ -119,7 +119,8 @@ fn greet_layer(helper: &[OsString], layers: Layers) -> Result<()> {
     let mut target = Target::launch(&Launch {
         command,
         layer: Layer::Embedded(layers.vulkan),
-        gles: drawscope_target::Gles::Off, shares_stdin: true,
+        gles: drawscope_target::Gles::Off,
+        shares_stdin: true,
     })?;
     let started = Instant::now();
     let mut has_connected = false;

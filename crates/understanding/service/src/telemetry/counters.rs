@@ -8,13 +8,20 @@ use std::time::Duration;
 use drawscope_perfetto::{Sequence, TraceFile, Track};
 use drawscope_recorder::telemetry::{interval_beside_app, open_beside_app};
 use drawscope_target::android::Device;
-use drawscope_telemetry::{Host, Metric, Rates, Sample, Sampler};
+use drawscope_telemetry::{Host, Metric, Rates, Sample, Sampler, throttling};
 
 use crate::{Progress, Update};
+
+/// Throttling is judged by the first samples, which show what the device can do, and the latest.
+const FIRST_KEPT: usize = 50;
+const LATEST_KEPT: usize = 50;
 
 pub struct CounterFile {
     file: TraceFile,
     sequence: Sequence,
+    group: Track,
+    metrics: Vec<Metric>,
+    kept: Vec<Sample>,
     tracks: Vec<Track>,
     /// From a sample's clock to that of the machine that was sampled.
     offset_ns: i64,
@@ -39,7 +46,8 @@ impl CounterFile {
         };
         let tracks = metrics.iter().map(describe).collect();
         let offset_ns = host.clock_offset_ns().map_err(io::Error::other)?;
-        Ok(Self { file, sequence, tracks, offset_ns })
+        let (metrics, kept) = (metrics.to_vec(), Vec::new());
+        Ok(Self { file, sequence, group, metrics, kept, tracks, offset_ns })
     }
 
     pub fn append(&mut self, samples: &[Sample]) -> io::Result<()> {
@@ -50,7 +58,25 @@ impl CounterFile {
                 }
             }
         }
+        self.mark_throttling(samples);
         self.file.append(&mut self.sequence)
+    }
+
+    /// An instant at the last of `samples`, which stands for the time since the one before them.
+    fn mark_throttling(&mut self, samples: &[Sample]) {
+        let Some((first, last)) = samples.first().zip(samples.last()) else { return };
+        let since_ns = self.kept.last().unwrap_or(first).time_ns;
+        let old = self.kept.len().saturating_sub(LATEST_KEPT);
+        self.kept.drain(FIRST_KEPT.min(old)..old);
+        self.kept.extend_from_slice(samples);
+        let during_ns = first.time_ns..=last.time_ns;
+        let reasons = throttling::judge(&self.metrics, &self.kept, during_ns, |_| true).reasons;
+        if !reasons.is_empty() {
+            let on_trace_clock = |ns: i64| (ns + self.offset_ns) as u64;
+            let mut mark =
+                self.sequence.instant(self.group, on_trace_clock(last.time_ns), "Throttled");
+            mark.text("throttled", &reasons.join("; ")).uint("sinceNs", on_trace_clock(since_ns));
+        }
     }
 }
 

@@ -14,21 +14,16 @@ pub fn drawscope() -> PathBuf {
 }
 
 pub fn zoo() -> &'static Path {
-    static ZOO: LazyLock<PathBuf> =
-        LazyLock::new(|| env::var_os("DRAWSCOPE_ZOO_BINARY").map_or_else(|| build("drawscope-zoo"), Into::into));
+    static ZOO: LazyLock<PathBuf> = LazyLock::new(|| {
+        env::var_os("DRAWSCOPE_ZOO_BINARY").map_or_else(|| build("drawscope-zoo"), Into::into)
+    });
     &ZOO
 }
 
 /// Cargo gives a test only the binaries of its own package.
 pub fn build(package: &str) -> PathBuf {
     let build = Command::new(env!("CARGO"))
-        .args([
-            "build",
-            "--package",
-            package,
-            "--message-format",
-            "json-render-diagnostics",
-        ])
+        .args(["build", "--package", package, "--message-format", "json-render-diagnostics"])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("running cargo");

@@ -2,8 +2,8 @@
 
 mod capture;
 mod case;
-mod lab;
 pub mod gles;
+mod lab;
 mod machine;
 mod run;
 mod tiles;
