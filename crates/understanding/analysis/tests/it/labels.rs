@@ -161,7 +161,10 @@ fn an_imported_label_is_kept_and_a_correction_wins() {
     scene.pass(&[1, 2]);
     scene.draw().with(|draw| draw.label = Some(label("VFX")));
     let corrected = scene.repeat().id();
+    // A model's label arrives the same way, and must not pass for the user's.
     scene.corrections.insert(corrected, label("Water"));
+    assert_eq!(scene.analyze().labels, [label("VFX"), label("Water")]);
+    scene.corrections.insert(corrected, Label { source: String::new(), ..label("Water") });
     let analysis = scene.analyze();
     let user = Label { source: "user".into(), confidence: 1.0, ..label("Water") };
     assert_eq!(analysis.labels, [label("VFX"), user]);
