@@ -12,11 +12,13 @@ use crate::process;
 
 const MAX_ADDED_NS: f64 = 300.0;
 const MAX_ADDED_SHARE: f64 = 0.03;
+/// Starting a dispatch and finding it finished lie outside what a shader's own clock sees.
+const MAX_SLICE_ERROR_NS: f64 = 5_000.0;
 const DISPATCH_NS: f64 = 50_000.0;
 /// Room for the allocator's own ups and downs.
 const MAX_GROWTH_MIB: f64 = 8.0;
 
-/// The processor time and run time that `drawscope trace` adds, and a million dispatches
+/// The processor time and run time that `drawscope trace` adds, its accuracy, and a million dispatches
 #[derive(clap::Args)]
 pub struct Args {
     /// The drawscope binary [default: build a release one]
@@ -41,6 +43,8 @@ enum Part {
     Processor,
     /// Says little on a software driver, where a timestamp stops the whole device
     RunTime,
+    /// Needs a driver whose shaders can read the device's clock
+    Accuracy,
     Million,
 }
 
@@ -49,12 +53,14 @@ enum Way {
     Alone,
     OwnTimestamps,
     Traced,
+    TracedInPairs,
 }
 
-const WAYS: [(Way, &str); 3] = [
+const WAYS: [(Way, &str); 4] = [
     (Way::Alone, "Alone"),
     (Way::OwnTimestamps, "With two timestamps of its own"),
     (Way::Traced, "Traced"),
+    (Way::TracedInPairs, "Traced with DRAWSCOPE_TIMESTAMPS=paired"),
 ];
 
 #[derive(Clone, Copy)]
@@ -70,6 +76,8 @@ struct Cost {
     recording: f64,
     /// With submitting and waiting, during which the layer writes the GPU's slices.
     processor: f64,
+    /// With the layer's thread and the driver's.
+    all_threads: f64,
     wall: f64,
 }
 
@@ -83,6 +91,14 @@ struct Run {
 struct Traced {
     bytes: u64,
     dispatch_count: u64,
+    gpu_ns: f64,
+    shaders: Vec<Shader>,
+}
+
+#[derive(Deserialize)]
+struct Shader {
+    name: Option<String>,
+    count: f64,
     gpu_ns: f64,
 }
 
@@ -112,8 +128,14 @@ pub fn run(args: Args) -> Result<()> {
     if wants(Part::Processor) {
         bench.processor(&mut targets)?;
     }
-    if wants(Part::RunTime) {
-        bench.run_time(&mut targets)?;
+    if wants(Part::RunTime) || wants(Part::Accuracy) {
+        let load = bench.calibrate()?;
+        if wants(Part::RunTime) {
+            bench.run_time(load, &mut targets)?;
+        }
+        if wants(Part::Accuracy) {
+            bench.accuracy(load, &mut targets)?;
+        }
     }
     if wants(Part::Million) {
         bench.million(&mut targets)?;
@@ -125,9 +147,12 @@ impl Bench {
     fn processor(&self, targets: &mut Targets) -> Result<()> {
         let costs = self.compare(Load { frames: 30, dispatches: 500, steps: 0 })?;
         let rows = WAYS.iter().zip(costs).map(|((_, name), it)| {
-            [(*name).to_owned(), format!("{:.0}", it.recording), format!("{:.0}", it.processor)]
+            let [a, b, c] =
+                [it.recording, it.processor, it.all_threads].map(|ns| format!("{ns:.0}"));
+            [(*name).to_owned(), a, b, c]
         });
-        table(["Processor time for a dispatch, ns", "Recording", "With submit and wait"], rows);
+        let title = "Processor time for a dispatch, ns";
+        table([title, "Recording", "With submit and wait", "All threads"], rows);
         let added = costs[2].recording - costs[1].recording;
         let target = format!(
             "Recording takes at most {MAX_ADDED_NS} ns beyond the two timestamps ({added:.0})"
@@ -136,13 +161,17 @@ impl Bench {
         Ok(())
     }
 
-    fn run_time(&self, targets: &mut Targets) -> Result<()> {
+    /// A load whose dispatches take [`DISPATCH_NS`] each.
+    fn calibrate(&self) -> Result<Load> {
         let mut load = Load { frames: 10, dispatches: 200, steps: 1000 };
         for _ in 0..3 {
             let scale = DISPATCH_NS / self.run(Way::Alone, load)?.cost.wall;
             load.steps = (f64::from(load.steps) * scale) as u32;
         }
-        load.frames = 30;
+        Ok(Load { frames: 30, ..load })
+    }
+
+    fn run_time(&self, load: Load, targets: &mut Targets) -> Result<()> {
         let costs = self.compare(load)?;
         let added = |cost: Cost| cost.wall / costs[0].wall - 1.0;
         let rows = WAYS.iter().zip(costs).map(|((_, name), it)| {
@@ -160,6 +189,32 @@ impl Bench {
         );
         targets
             .check("Tracing adds at most 3% to the run time", added(costs[2]) <= MAX_ADDED_SHARE);
+        Ok(())
+    }
+
+    fn accuracy(&self, load: Load, targets: &mut Targets) -> Result<()> {
+        // For each place: the mean by the shader's clock, and the mean slice of the same run.
+        let measure = |way| -> Result<Vec<(String, f64, f64)>> {
+            let (log, traced) = self.launch(way, load, &["uneven_dispatches", "--shader-clock"])?;
+            let shaders = traced.context("no trace")?.shaders;
+            let clocks = log.lines().filter_map(|it| it.strip_prefix("clock ")?.split_once(' '));
+            let place = |(ns, name): (&str, &str)| {
+                let shader = shaders.iter().find(|it| it.name.as_deref() == Some(name));
+                let shader = shader.with_context(|| format!("the trace lacks {name:?}"))?;
+                Ok((name.to_owned(), ns.parse()?, shader.gpu_ns / shader.count))
+            };
+            clocks.map(place).collect()
+        };
+        let (usual, paired) = (measure(Way::Traced)?, measure(Way::TracedInPairs)?);
+        ensure!(!usual.is_empty(), "the app read no clock");
+        let error = |(_, own, slice): &(String, f64, f64)| slice - own;
+        let rows = usual.iter().zip(&paired).map(|(usual, paired)| {
+            let [a, b] = [usual, paired].map(|it| format!("{:+.2}", error(it) / 1e3));
+            [usual.0.clone(), format!("{:.2}", usual.1 / 1e3), a, b]
+        });
+        table(["Dispatch", "By its shader's clock, µs", "Its slice", "Paired"], rows);
+        let target = format!("Each slice is within {MAX_SLICE_ERROR_NS} ns of the shader's time");
+        targets.check(&target, usual.iter().all(|it| error(it).abs() <= MAX_SLICE_ERROR_NS));
         Ok(())
     }
 
@@ -186,8 +241,8 @@ impl Bench {
     }
 
     /// The median cost of each way.
-    fn compare(&self, load: Load) -> Result<[Cost; 3]> {
-        let mut costs = [const { Vec::new() }; 3];
+    fn compare(&self, load: Load) -> Result<[Cost; WAYS.len()]> {
+        let mut costs = [const { Vec::new() }; WAYS.len()];
         for _ in 0..self.rounds {
             for (costs, (way, _)) in costs.iter_mut().zip(WAYS) {
                 costs.push(self.run(way, load)?.cost);
@@ -196,12 +251,13 @@ impl Bench {
         Ok(costs.map(|all| Cost::of(&all, median)))
     }
 
-    fn run(&self, way: Way, load: Load) -> Result<Run> {
+    /// Runs a case of the zoo, and gives its log.
+    fn launch(&self, way: Way, load: Load, case: &[&str]) -> Result<(String, Option<Traced>)> {
         let folder = tempfile::tempdir()?;
         let log = folder.path().join("log");
-        let mut command =
-            Command::new(if let Way::Traced = way { &self.drawscope } else { &self.zoo });
-        if let Way::Traced = way {
+        let is_traced = matches!(way, Way::Traced | Way::TracedInPairs);
+        let mut command = Command::new(if is_traced { &self.drawscope } else { &self.zoo });
+        if is_traced {
             command.args(["trace", "--json", "-o"]).arg(folder.path().join("trace"));
             command.args(
                 self.layer_dir.iter().flat_map(|dir| ["--layer-dir".as_ref(), dir.as_os_str()]),
@@ -209,7 +265,7 @@ impl Bench {
             command.arg("--").arg(&self.zoo);
         }
         let Load { frames, dispatches, steps } = load;
-        command.args(["dispatch_load", "--log"]).arg(&log).stdin(Stdio::null());
+        command.args(case).arg("--log").arg(&log).stdin(Stdio::null());
         command.args([
             format!("--frames={frames}"),
             format!("--dispatches={dispatches}"),
@@ -219,22 +275,29 @@ impl Bench {
             Way::Alone => process::run(&mut command).map(|()| None),
             Way::OwnTimestamps => process::run(command.arg("--own-timestamps")).map(|()| None),
             Way::Traced => read_json(&mut command).map(Some),
+            Way::TracedInPairs => {
+                read_json(command.env("DRAWSCOPE_TIMESTAMPS", "paired")).map(Some)
+            }
         }?;
+        Ok((std::fs::read_to_string(log)?, traced))
+    }
 
-        let log = std::fs::read_to_string(log)?;
+    fn run(&self, way: Way, load: Load) -> Result<Run> {
+        let (log, traced) = self.launch(way, load, &["dispatch_load"])?;
         let numbers = |key| {
             let lines = log.lines().filter_map(move |line| line.strip_prefix(key));
             lines.map(|rest| rest.split(' ').filter_map(|it| it.parse().ok()).collect::<Vec<f64>>())
         };
-        let each = |ns: f64| ns / f64::from(dispatches);
+        let each = |ns: f64| ns / f64::from(load.dispatches);
         let costs: Vec<_> = (numbers("cost "))
             .map(|it| Cost {
                 recording: each(it[0]),
                 processor: each(it[0] + it[1] + it[2]),
+                all_threads: each(it[4]),
                 wall: each(it[3]),
             })
             .collect();
-        ensure!(costs.len() == frames as usize, "the app did not finish:\n{log}");
+        ensure!(costs.len() == load.frames as usize, "the app did not finish:\n{log}");
         // The first frames compile and allocate. Of the rest the mean counts, since the layer
         // writes to the file in only some of them.
         let cost = Cost::of(&costs[3..], |all| all.iter().sum::<f64>() / all.len() as f64);
@@ -249,6 +312,7 @@ impl Cost {
         Self {
             recording: of(|it| it.recording),
             processor: of(|it| it.processor),
+            all_threads: of(|it| it.all_threads),
             wall: of(|it| it.wall),
         }
     }

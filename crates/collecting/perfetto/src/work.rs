@@ -22,6 +22,14 @@ impl Work {
         Some((work, event.duration_ns()?))
     }
 
+    /// Over a trace this adds up to the dispatches and passes that were submitted, and of which
+    /// nothing more was written before the app ended. In a trace without such counts it is negative.
+    pub fn outstanding(event: &Event) -> i128 {
+        let submitted = event.number("workCount").unwrap_or(0);
+        let untimed = Self::untimed(event).map_or(0, |(count, _)| count);
+        i128::from(submitted) - i128::from(untimed) - i128::from(Self::of(event).is_some())
+    }
+
     /// How many dispatches and passes an event says have no slice, and why.
     pub fn untimed(event: &Event) -> Option<(u64, &str)> {
         (&*event.name == "Untimed work").then(|| event.number("count").zip(event.text("reason")))?

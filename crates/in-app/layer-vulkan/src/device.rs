@@ -21,7 +21,7 @@ pub struct Device {
     pub enabled: Arc<Enabled>,
     pub objects: Objects,
     pub pipelines_created: AtomicU32,
-    /// The time that creating them took.
+    /// The time that creating them and their shaders took.
     pub compile_ns: AtomicU64,
     /// Whoever holds it may talk to the host. It is held while our own work runs, but never
     /// while waiting for something that the app has yet to do.

@@ -15,6 +15,7 @@ pub struct Instance {
     pub application: Option<String>,
     /// Vulkan 1.1 or `VK_KHR_get_physical_device_properties2`.
     pub has_chained_queries: bool,
+    pub has_debug_utils: bool,
 }
 
 pub struct Driver {

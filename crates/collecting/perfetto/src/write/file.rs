@@ -1,8 +1,8 @@
 //! A trace on disk that several processes add to.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Sequence;
 
@@ -15,17 +15,45 @@ impl TraceFile {
     /// into it: then this joins that trace.
     pub fn create(path: &Path) -> io::Result<Self> {
         let file = Self::open(path)?;
-        // On Windows a lock would stop the others' writes.
-        let is_in_use =
-            cfg!(unix) && matches!(file.try_lock(), Err(std::fs::TryLockError::WouldBlock));
-        if !is_in_use && file.metadata()?.is_file() {
+        if !is_in_use(&file) && file.metadata()?.is_file() {
             File::create(path)?;
-            // Only here, since Perfetto rejects snapshots that are not in the order of time.
-            let mut start = Sequence::new("");
-            start.snapshot_clocks();
-            (&file).write_all(start.bytes())?;
+            start(&file)?;
         }
         Ok(Self::shared(file))
+    }
+
+    /// As [`create`](Self::create), but an earlier file is [set aside](Self::set_aside) instead of
+    /// emptied. Also gives its new name.
+    pub fn create_keeping_earlier(path: &Path) -> io::Result<(Self, Option<PathBuf>)> {
+        let mut earlier = None;
+        loop {
+            let file = Self::open(path)?;
+            if !is_in_use(&file) && file.metadata()?.is_file() && is_at(&file, path)? {
+                if file.metadata()?.len() > 0 {
+                    // A link stays, and what it leads to is moved.
+                    let target = path.canonicalize()?;
+                    earlier = Some(Self::set_aside(&target, &target)?);
+                    continue;
+                }
+                start(&file)?;
+            }
+            // Until it is locked, a process that starts at the same time may set it aside.
+            let file = Self::shared(file);
+            if is_at(&file.0, path)? {
+                return Ok((file, earlier));
+            }
+        }
+    }
+
+    /// Moves `earlier` to the first of `PATH.1`, `PATH.2` and so on that is free.
+    pub fn set_aside(earlier: &Path, path: &Path) -> io::Result<PathBuf> {
+        let numbered = (1u64..).map(|number| {
+            let mut name = path.as_os_str().to_owned();
+            name.push(format!(".{number}"));
+            PathBuf::from(name)
+        });
+        let free = { numbered }.find(|it| it.symlink_metadata().is_err()).expect("it has no end");
+        fs::rename(earlier, &free).map(|()| free)
     }
 
     /// Adds to what the file holds.
@@ -52,4 +80,28 @@ impl TraceFile {
         }
         Self(file)
     }
+}
+
+/// If not, the file is now locked against others. On Windows a lock would stop their writes.
+fn is_in_use(file: &File) -> bool {
+    cfg!(unix) && matches!(file.try_lock(), Err(fs::TryLockError::WouldBlock))
+}
+
+/// Only a new file gets a snapshot, since Perfetto rejects those that are not in the order of time.
+fn start(mut file: &File) -> io::Result<()> {
+    let mut start = Sequence::new("");
+    start.snapshot_clocks();
+    file.write_all(start.bytes())
+}
+
+#[cfg(unix)]
+fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    use std::os::unix::fs::MetadataExt;
+    let open = file.metadata()?;
+    Ok(path.metadata().is_ok_and(|named| named.ino() == open.ino()))
+}
+
+#[cfg(not(unix))]
+fn is_at(_: &File, _: &Path) -> io::Result<bool> {
+    Ok(true)
 }

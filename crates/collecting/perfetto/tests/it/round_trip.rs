@@ -138,6 +138,29 @@ fn a_file_is_emptied_unless_it_is_being_traced_into() {
     assert_eq!(events_in(&path).unwrap().0.len(), 5);
 }
 
+#[cfg(unix)]
+#[test]
+fn an_earlier_file_is_set_aside_unless_it_is_being_traced_into() {
+    let folder = tempfile::tempdir().unwrap();
+    let [link, path] = ["link", "t"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink(&path, &link).unwrap();
+    let trace_into = || {
+        let (file, earlier) = TraceFile::create_keeping_earlier(&link).unwrap();
+        file.append(&mut sample()).unwrap();
+        (file, earlier.map(|it| it.file_name().unwrap().to_str().unwrap().to_owned()))
+    };
+    let together = std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(trace_into)).map(|it| it.join().unwrap())
+    });
+    assert_eq!(events_in(&path).unwrap().0.len(), 40);
+    assert!(together.into_iter().all(|(_, earlier)| earlier.is_none()));
+    assert_eq!(trace_into().1.as_deref(), Some("t.1"));
+    assert_eq!(trace_into().1.as_deref(), Some("t.2"));
+    let count = |name| events_in(&folder.path().join(name)).unwrap().0.len();
+    assert_eq!(["t.1", "t.2", "t"].map(count), [40, 5, 5]);
+    assert!(link.is_symlink());
+}
+
 proptest! {
     #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(9), failure_persistence: None, ..Config::default() })]
 

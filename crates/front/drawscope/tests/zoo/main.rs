@@ -28,6 +28,7 @@ mod recording;
 mod side_effects;
 mod submits;
 mod textures;
+mod trace_endings;
 mod tracing;
 
 use std::process::Command;

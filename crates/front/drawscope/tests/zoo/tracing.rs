@@ -48,6 +48,37 @@ fn dispatch_load() {
 }
 
 #[test]
+fn uneven_dispatches() {
+    Case { frames: Some(2), ..Case::named("uneven_dispatches") }.on_each_driver(|bench, alone| {
+        for way in ["paired", "shared"] {
+            let trace = Trace::with(bench, alone, &[("DRAWSCOPE_TIMESTAMPS", way)]);
+            let work = trace.work_in(2);
+            let ids: Vec<_> = work.iter().filter_map(|it| it.number("dispatchId")).collect();
+            assert_eq!(ids, Vec::from_iter(0..100));
+            for pair in work.windows(2) {
+                let touch = pair[0].start_ns + pair[0].duration_ns().unwrap() == pair[1].start_ns;
+                let is_before_fill = pair[0].text("pipeline_name") == Some("before a fill");
+                assert_eq!(touch, way == "shared" && !is_before_fill, "{way}: {pair:?}");
+            }
+        }
+    });
+}
+
+/// A slice that is still open must end before a pass, a secondary buffer or an unknown command.
+#[test]
+fn shared_timestamps_give_the_slices_that_pairs_do() {
+    for name in ["dispatches", "secondary_dispatches", "repeated_in_submit", "tile_memory"] {
+        let case = Case { skips_validation: name == "tile_memory", ..Case::named(name) };
+        case.on_each_driver(|bench, alone| {
+            let [paired, shared] = ["paired", "shared"]
+                .map(|way| Trace::with(bench, alone, &[("DRAWSCOPE_TIMESTAMPS", way)]));
+            assert!(!paired.titles_in(3).is_empty());
+            assert_eq!(shared.titles_in(3), paired.titles_in(3));
+        });
+    }
+}
+
+#[test]
 fn repeated_in_submit() {
     check("repeated_in_submit", |capture| assert_eq!(capture.frame.draws.len(), 3));
 }
@@ -98,27 +129,6 @@ fn labels_span_the_work_inside_them() {
 }
 
 #[test]
-fn an_app_that_skips_cleaning_up_loses_nothing() {
-    traced("exit_without_cleanup", |trace| {
-        assert_eq!(trace.work().filter(|it| it.get("passId").is_some()).count(), 10)
-    });
-}
-
-#[test]
-fn a_killed_app_leaves_a_trace() {
-    Case { frames: Some(1_000_000), skips_validation: true, ..Case::named("dispatch_load") }
-        .on_each_bench(|bench| {
-            let mut running = bench.start_tracing();
-            running.wait_for_line("frame 30");
-            running.kill_app();
-            let run = running.finish();
-            assert!(run.status.success() && run.terminal.contains("SIGKILL"), "{}", run.terminal);
-            let trace = Trace::open_cut_short(&bench.trace_file());
-            assert!(trace.work().count() >= 1000, "{} slices", trace.work().count());
-        });
-}
-
-#[test]
 fn a_lost_device_ends_the_times_and_not_the_app() {
     Case { skips_validation: true, ..Case::named("device_loss") }.on_each_driver(|bench, alone| {
         let trace = Trace::of(bench, alone);
@@ -145,11 +155,11 @@ fn the_layer_alone_honours_vksps_variables() {
         };
 
         run(&[]);
-        run(&[]);
-        assert_eq!(
-            Trace::open(&bench.folder.join("vulkan-shader-profiler.trace")).work().count(),
-            15
-        );
+        let (file, earlier) = ("vulkan-shader-profiler.trace", "vulkan-shader-profiler.trace.1");
+        let first = fs::read(bench.folder.join(file)).unwrap();
+        assert!(run(&[]).contains(earlier));
+        assert!(fs::read(bench.folder.join(earlier)).unwrap() == first);
+        assert_eq!(Trace::open(&bench.folder.join(file)).work().count(), 15);
 
         let small = [("VKSP_TRACE_MAX_SIZE", "1"), ("VKSP_SHADER_TEXT_BLOCK_SIZE", "100")];
         run(&[small[0], small[1], ("VKSP_TRACE_DEST", "own"), ("VKSP_SHADER_DIR", "shaders")]);
@@ -204,6 +214,22 @@ fn a_run_that_gives_no_trace_keeps_the_earlier_one() {
         }
         assert_eq!(fs::read_to_string(bench.folder.join("old")).unwrap(), "earlier");
         assert!(!bench.folder.join("new").exists());
+    });
+}
+
+#[test]
+fn a_trace_that_cannot_be_read_back_is_kept_beside_the_earlier_one() {
+    Case::named("dispatches").on_each_bench(|bench| {
+        fs::write(bench.folder.join("t"), "earlier").unwrap();
+        // The packet says that it is compressed with zstd.
+        let app = r#""$0" dispatches && cp t whole && printf '\12\3\252\10\0' >> t"#;
+        let arguments = ["trace", "-o", "t", "--", "sh", "-c", app, zoo().to_str().unwrap()];
+        let said = output_of(bench, &arguments, 2);
+        assert!(said.contains("What was traced is in") && said.contains("t.1"), "{said}");
+        let [kept, whole, earlier] =
+            ["t", "whole", "t.1"].map(|name| fs::read(bench.folder.join(name)).unwrap());
+        assert!(kept.starts_with(&whole) && earlier == b"earlier");
+        assert_eq!(Trace::open(&bench.folder.join("whole")).work().count(), 15);
     });
 }
 

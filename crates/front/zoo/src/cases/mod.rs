@@ -33,7 +33,7 @@ cases! {
         several_queues;
     submits: queue_submit2, empty_and_batched_submits, timeline_wait_before_signal,
         repeated_in_submit, tile_memory;
-    load: dispatch_load;
+    load: dispatch_load, uneven_dispatches;
     recording: resubmission, many_threads, secondary_many_times, secondary_dispatches,
         destroyed_after_recording, handles_reused;
     passes: dynamic_rendering, suspend_and_resume, loaded_depth_and_stencil, input_attachment,
@@ -54,5 +54,6 @@ cases! {
     labels: labels_and_names, labels_across_buffers, label_never_ended, label_ended_twice,
         odd_names;
     odd_calls: ignored_pointers, ignored_raster_state, unknown_struct, missing_barrier;
-    processes: child_process, crash, host_killed, exit_without_cleanup, device_loss;
+    processes: child_process, crash, host_killed, exit_without_cleanup, device_loss, quick_exit,
+        quick_exit_when_idle, forked_child;
 }

@@ -55,6 +55,43 @@ pub unsafe fn exit_without_cleanup() -> Result<()> {
     Ok(())
 }
 
+/// Ends with no handler run, straight after a wait for a fence.
+pub unsafe fn quick_exit() -> Result<()> {
+    render_and_quit(|_| Ok(()))
+}
+
+pub unsafe fn quick_exit_when_idle() -> Result<()> {
+    render_and_quit(|gpu| Ok(gpu.device_wait_idle()?))
+}
+
+unsafe fn render_and_quit(last: impl Fn(&Gpu) -> Result<()>) -> Result<()> {
+    let gpu = needs().open()?;
+    let work = gpu.record_scene(&gpu.scene()?, &[0])?;
+    frames().try_for_each(|_| gpu.submit_and_wait(&[work]))?;
+    last(&gpu)?;
+    libc::_exit(0)
+}
+
+/// Renders before and after it forks, on a device that stays alive. The child renders on its own.
+#[cfg(unix)]
+pub unsafe fn forked_child() -> Result<()> {
+    let gpu = needs().open()?;
+    interrupted(&gpu, |_| {})?;
+    let (child, mut status) = (libc::fork(), 0);
+    if child == 0 {
+        let rendered = needs().open().and_then(|own| interrupted(&own, |_| {}));
+        libc::_exit(rendered.is_err().into());
+    }
+    ensure!(child > 0 && libc::waitpid(child, &mut status, 0) == child, "cannot fork");
+    ensure!(status == 0, "the child ended with {status:#x}");
+    interrupted(&gpu, |_| {})
+}
+
+#[cfg(not(unix))]
+pub unsafe fn forked_child() -> Result<()> {
+    Err(Unsupported("fork".to_owned()).into())
+}
+
 /// The device is lost at its eighth submit: late in a plain run, and during the profiler's replays
 /// in a captured one. The app must hear of it, and is then able to clean up.
 pub unsafe fn device_loss() -> Result<()> {

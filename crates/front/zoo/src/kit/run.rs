@@ -27,12 +27,15 @@ pub struct Options {
     /// For `dispatch_load`: the dispatches of a frame.
     #[arg(long, default_value_t = 100)]
     pub dispatches: u32,
-    /// For `dispatch_load`: how often its shader loops.
+    /// For `dispatch_load` and `uneven_dispatches`: how often the shader loops.
     #[arg(long, default_value_t = 0)]
     pub steps: u32,
     /// For `dispatch_load`: put a timestamp on both sides of each dispatch.
     #[arg(long)]
     pub own_timestamps: bool,
+    /// For `uneven_dispatches`: each shader times itself with the device's clock.
+    #[arg(long)]
+    pub shader_clock: bool,
     /// Where compiled shaders are kept; with all of them there, glslangValidator is not needed.
     /// The default is `zoo-cache` beside this program.
     #[arg(long, env = "DRAWSCOPE_ZOO_CACHE")]

@@ -39,7 +39,7 @@ pub unsafe extern "system" fn create(
         let enabled = Arc::new(Enabled::of(&*info));
         let (arena, asked, mut info) = (vk::Arena::default(), &*info, *info);
         let start_ns = trace::now_ns();
-        let calibration = trace::is_on().then(|| {
+        let calibration = trace::open().then(|| {
             tracing::prepare((&instance, physical), |name| gpu.offers(name), &arena, &mut info)
         });
         let features = if is_host_named() {
@@ -57,11 +57,14 @@ pub unsafe extern "system" fn create(
                 loader::is_asked_of_instance(name)
                     .then(|| (instance.next_lookup)(instance.handle, name.as_ptr()))?
             };
-            next_lookup(handle, name.as_ptr()).or_else(of_instance)
+            let ours = || super::labels::of_device(&instance, &enabled, name);
+            next_lookup(handle, name.as_ptr()).or_else(of_instance).or_else(ours)
         };
         let driver = Arc::new(gpu.driver(handle, vk::DeviceTable::load(&lookup), features));
-        let tracer =
-            calibration.map(|it| tracing::start(&driver, &gpu.properties, asked, it, start_ns));
+        let tracer = calibration.map(|it| {
+            let name = gpu.describe().driver;
+            tracing::start(&driver, (&gpu.properties, name.as_deref()), asked, it, start_ns)
+        });
         let capabilities = Capabilities {
             tick_ns: driver.tick_ns,
             pipeline_statistics: features.pipeline_statistics,
@@ -79,7 +82,9 @@ pub unsafe extern "system" fn create(
             driver,
             tracer,
             next_lookup,
-            is_tracked: session.is_connected() || snapshot.is_some(),
+            is_tracked: session.is_connected()
+                || snapshot.is_some()
+                || super::android::tracks_every_device(),
             enabled,
             objects: Default::default(),
             pipelines_created: Default::default(),

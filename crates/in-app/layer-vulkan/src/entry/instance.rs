@@ -6,7 +6,7 @@ use drawscope_capture::Api;
 use drawscope_layer_core::{Session, is_host_named};
 
 use super::registry::INSTANCES;
-use super::{Allocator, guarded, loader};
+use super::{Allocator, guarded, labels, loader};
 use crate::driver::Instance;
 use crate::vk::{self, Status};
 
@@ -51,6 +51,7 @@ pub unsafe extern "system" fn create(
             application: vk::string(app.p_application_name),
             has_chained_queries: app.api_version >= VULKAN_1_1
                 || is_listed(extensions, c"VK_KHR_get_physical_device_properties2"),
+            has_debug_utils: is_listed(extensions, labels::DEBUG_UTILS),
         };
         if is_host_named() {
             // Lets the host tell an app that found no device from one that never used Vulkan.

@@ -29,9 +29,11 @@ macro_rules! entries {
 
 mod android;
 mod commands;
+mod compiling;
 mod descriptors;
 mod device;
 mod instance;
+mod labels;
 mod loader;
 mod measuring;
 mod names;
@@ -148,9 +150,10 @@ unsafe extern "system" fn instance_lookup(
             b"vkDestroyDevice" => erase(device::destroy as *const ()),
             _ if instance == vk::Instance::NULL => None,
             _ => {
-                let next = (registry::instance_of(instance.0).next_lookup)(instance, c_name)?;
+                let (name, known) = (CStr::from_ptr(c_name), registry::instance_of(instance.0));
+                let next = (known.next_lookup)(instance, c_name);
+                let next = next.or_else(|| labels::of_instance(&known, name))?;
                 // The loader asks the instance for these, though they belong to a device.
-                let name = CStr::from_ptr(c_name);
                 tracking_entry(name).filter(|_| loader::is_asked_of_instance(name)).or(Some(next))
             }
         }
@@ -168,9 +171,10 @@ unsafe extern "system" fn device_lookup(
             b"vkGetDeviceProcAddr" => erase(device_lookup as *const ()),
             b"vkDestroyDevice" => erase(device::destroy as *const ()),
             _ => {
-                let next = (known.next_lookup)(device, c_name)?;
-                if known.tracer.is_some() {
-                    return tracking_entry(name).or(Some(next));
+                let ours = || labels::of_device(&known.driver.instance, &known.enabled, name);
+                let next = (known.next_lookup)(device, c_name).or_else(ours)?;
+                if let Some(tracer) = &known.tracer {
+                    return tracing::find_for(tracer, name).or(Some(next));
                 }
                 let unknown = || {
                     unknown_commands::entry(name)

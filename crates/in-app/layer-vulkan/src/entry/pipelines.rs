@@ -1,19 +1,12 @@
 //! Shaders, pipelines, render passes and framebuffers.
 
 use std::sync::atomic::Ordering;
-use std::time::Instant;
 
+use super::compiling::timed;
 use super::{Allocator, on_success};
 use crate::device::Device;
 use crate::track::{Framebuffer, Module, Pipeline, RenderPass, Retained, ShaderObject};
 use crate::vk::{self, Handle, Status};
-
-fn timed(device: &Device, create: impl FnOnce() -> Status) -> Status {
-    let started = Instant::now();
-    let status = create();
-    device.compile_ns.fetch_add(started.elapsed().as_nanos() as u64, Ordering::Relaxed);
-    status
-}
 
 /// Some of a call's objects may be made even when it fails; the others are null.
 unsafe fn each_created<I, H: Handle>(
@@ -34,7 +27,7 @@ unsafe fn each_created<I, H: Handle>(
 entries! {
     [c"vkCreateShaderModule"]
     fn create_module(device; handle: vk::Device, info: *const vk::ShaderModuleCreateInfo, allocator: Allocator, out: *mut vk::ShaderModule) -> Status {
-        let status = device.driver.table.create_shader_module(handle, info, allocator, out);
+        let status = timed(&device, || device.driver.table.create_shader_module(handle, info, allocator, out));
         on_success(status, || device.objects.modules.insert(*out, Module::new((*info).p_code.cast(), (*info).code_size)))
     }
 

@@ -11,6 +11,7 @@ use std::sync::OnceLock;
 use super::registry::device_of;
 use super::{erase, guarded};
 use crate::tape::with_tape;
+use crate::trace::{AUTHORS, Effect};
 use crate::vk::{self, Status};
 
 /// Marks the buffer, and gives the driver's command.
@@ -23,6 +24,7 @@ unsafe fn note(slot: usize, buffer: vk::CommandBuffer) -> unsafe extern "system"
         let device = device_of(buffer.0);
         let name = NAMES[slot].get().expect("set before it is handed out");
         with_tape(buffer, |_, tape| tape.miss(name.to_string_lossy().into_owned()));
+        AUTHORS.write(buffer, |_, author| author.expect(|| Effect::Ends));
         (device.next_lookup)(device.driver.handle, name.as_ptr()).expect("it was there before")
     }
 }

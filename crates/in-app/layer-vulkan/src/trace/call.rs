@@ -5,7 +5,7 @@ use std::cell::Cell;
 use drawscope_perfetto::{EventWriter, Track, now_ns, thread_id};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::output::{Channel, flush_for_now, is_flush_due};
+use super::output::Channel;
 
 thread_local! {
     /// It has no destructor, since apps call Vulkan from theirs.
@@ -31,12 +31,19 @@ fn take_channel() -> &'static Mutex<Channel> {
     channel
 }
 
+/// In a forked child, where the thread's channel is its parent's.
+#[cfg(unix)]
+pub fn forget_channel() {
+    OWN.set(None);
+}
+
 /// A call is written once it has returned, so no lock is held while the driver works. Start with
 /// [`named`](Self::named); the slice ends when this is dropped.
 pub struct Call {
     channel: MutexGuard<'static, Channel>,
     start_ns: u64,
     end_ns: u64,
+    is_urgent: bool,
 }
 
 impl Call {
@@ -48,7 +55,14 @@ impl Call {
 
     #[inline]
     pub fn between(start_ns: u64, end_ns: u64) -> Self {
-        Self { channel: OWN.get().unwrap_or_else(take_channel).lock(), start_ns, end_ns }
+        let channel = OWN.get().unwrap_or_else(take_channel).lock();
+        Self { channel, start_ns, end_ns, is_urgent: false }
+    }
+
+    /// It and the thread's earlier calls are in the trace before the app goes on.
+    pub fn urgent(mut self) -> Self {
+        self.is_urgent = true;
+        self
     }
 
     #[inline]
@@ -77,9 +91,6 @@ impl Drop for Call {
     #[inline]
     fn drop(&mut self) {
         self.channel.sequence.end(Track::OWN_THREAD, self.end_ns);
-        self.channel.flush_if_full();
-        if is_flush_due(self.end_ns) {
-            MutexGuard::unlocked(&mut self.channel, || flush_for_now(self.end_ns));
-        }
+        if self.is_urgent { self.channel.flush() } else { self.channel.flush_if_full() }
     }
 }

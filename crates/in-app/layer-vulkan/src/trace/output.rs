@@ -1,19 +1,18 @@
 //! The process's trace. Each thread and each device writes to a channel of its own, so that none
-//! waits for another, and whoever notices that it is time empties them all into the sink.
+//! waits for another, and the [writer](super::writer) empties them all into the sink.
 
 use std::path::Path;
-use std::sync::LazyLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::ptr;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
+use std::time::Duration;
 
 use drawscope_layer_core::{command, write_log};
 use drawscope_perfetto::{Sequence, Track};
 use parking_lot::Mutex;
 
-use super::settings::{SETTINGS, destination};
+use super::settings::{DESTINATION, SETTINGS};
 use super::sink::Sink;
-
-/// The most that a killed app loses, if it was still making calls.
-const FLUSH_INTERVAL_NS: u64 = 10_000_000;
 
 struct Output {
     sink: Sink,
@@ -24,31 +23,43 @@ struct Output {
     channels: Mutex<Vec<&'static Mutex<Channel>>>,
 }
 
-static OUTPUT: LazyLock<Option<Output>> = LazyLock::new(|| {
-    let destination = destination()?;
-    let program = command().into_iter().next().unwrap_or_default();
-    let process =
-        Path::new(&program).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let sink = Sink::open(&destination, &process)
-        .inspect_err(|cause| write_log(format_args!("{cause}; the app runs without a trace")))
-        .ok()?;
-    let process_id = std::process::id();
-    Some(Output { sink, process, process_id, has_failed: false.into(), channels: Mutex::default() })
-});
+/// Null until it is needed, and again in a forked child, where no lock in the parent's can be
+/// trusted. It is never freed.
+static OUTPUT: AtomicPtr<OnceLock<Option<Output>>> = AtomicPtr::new(ptr::null_mut());
 
-static NEXT_FLUSH_NS: AtomicU64 = AtomicU64::new(0);
-
-/// Whether this process is traced. The first call opens the trace.
-pub fn is_on() -> bool {
-    OUTPUT.is_some()
+/// Whether a new device is traced. The first call opens the trace, so a process that only lists
+/// the GPUs leaves an earlier one alone.
+pub fn open() -> bool {
+    opened().is_some()
 }
 
 fn output() -> &'static Output {
-    OUTPUT.as_ref().expect("trace mode is on")
+    opened().expect("a traced device exists")
+}
+
+fn opened() -> Option<&'static Output> {
+    if OUTPUT.load(Ordering::Acquire).is_null() {
+        let (null, new) = (ptr::null_mut(), Box::into_raw(Box::default()));
+        // Of two threads, the later leaks an empty cell.
+        let _ = OUTPUT.compare_exchange(null, new, Ordering::AcqRel, Ordering::Acquire);
+    }
+    output_cell().expect("it has been set").get_or_init(Output::open).as_ref()
+}
+
+fn output_cell() -> Option<&'static OnceLock<Option<Output>>> {
+    // SAFETY: it is null or a leaked box.
+    unsafe { OUTPUT.load(Ordering::Acquire).as_ref() }
+}
+
+/// In a forked child, which opens the trace for itself if it uses a device.
+#[cfg(unix)]
+pub fn forget_output() {
+    OUTPUT.store(ptr::null_mut(), Ordering::Release);
 }
 
 pub struct Channel {
     pub sequence: Sequence,
+    output: &'static Output,
     /// Goes up when the sequence restarts, which leaves no slice open.
     pub restarts: u64,
     writer: u16,
@@ -70,6 +81,7 @@ impl Channel {
         let channel = channels.iter().copied().find(is_free).unwrap_or_else(|| {
             let channel = Self {
                 sequence: output.sink.new_sequence(),
+                output,
                 restarts: 0,
                 writer: channels.len() as u16 + 1,
                 is_taken: false,
@@ -109,8 +121,8 @@ impl Channel {
         }
     }
 
-    fn flush(&mut self) {
-        let output = output();
+    pub fn flush(&mut self) {
+        let output = self.output;
         if self.sequence.bytes().len() == self.preamble_bytes {
             return;
         }
@@ -130,7 +142,7 @@ impl Channel {
     fn restart(&mut self) {
         let sequence = &mut self.sequence;
         sequence.restart();
-        sequence.describe_process(&output().process);
+        sequence.describe_process(&self.output.process);
         if let Some((id, name)) = &self.thread {
             sequence.describe_thread(*id, name.as_deref());
         }
@@ -143,41 +155,50 @@ impl Channel {
 }
 
 impl Output {
+    fn open() -> Option<Self> {
+        let destination = DESTINATION.as_ref()?;
+        let program = command().into_iter().next().unwrap_or_default();
+        let process =
+            Path::new(&program).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let sink = Sink::open(destination, &process)
+            .inspect_err(|cause| write_log(format_args!("{cause}; the app runs without a trace")))
+            .ok()?;
+        let process_id = std::process::id();
+        Some(Self {
+            sink,
+            process,
+            process_id,
+            has_failed: false.into(),
+            channels: Mutex::default(),
+        })
+    }
+
     fn fail(&self, cause: &std::io::Error) {
         if !self.has_failed.swap(true, Ordering::Relaxed) {
             write_log(format_args!("the trace ends here, and the app goes on: {cause}"));
         }
     }
 
-    fn flush_channels(&self) {
-        // One that is busy is about to check for itself whether it is due.
-        let Some(channels) = self.channels.try_lock().map(|it| it.clone()) else { return };
-        channels.iter().filter_map(|it| it.try_lock()).for_each(|mut it| it.flush());
+    /// A thread that was interrupted by a signal, or ended by the system, never lets go of a lock.
+    fn flush_channels(&self, patience: Duration) {
+        let channels = self.channels.try_lock_for(patience).map(|it| it.clone());
+        let locked = channels.iter().flatten().filter_map(|it| it.try_lock_for(patience));
+        locked.for_each(|mut channel| channel.flush());
     }
 }
 
-#[inline]
-pub fn is_flush_due(now_ns: u64) -> bool {
-    now_ns >= NEXT_FLUSH_NS.load(Ordering::Relaxed)
-}
-
-/// The caller holds no channel.
-#[cold]
-pub fn flush_for_now(now_ns: u64) {
-    NEXT_FLUSH_NS.store(now_ns + FLUSH_INTERVAL_NS, Ordering::Relaxed);
-    output().flush_channels();
+/// Empties the channels that are not in use at this moment.
+pub fn flush_channels() {
+    output().flush_channels(Duration::ZERO);
 }
 
 /// For when the process may end next.
 pub fn flush() {
-    let output = output();
-    output.flush_channels();
-    if is_own_process() && !output.has_failed.load(Ordering::Relaxed) {
+    const PATIENCE: Duration = Duration::from_millis(200);
+    let opened = output_cell().and_then(|cell| cell.get()?.as_ref());
+    let Some(output) = opened.filter(|it| it.process_id == std::process::id()) else { return };
+    output.flush_channels(PATIENCE);
+    if !output.has_failed.load(Ordering::Relaxed) {
         output.sink.drain().unwrap_or_else(|cause| output.fail(&cause));
     }
-}
-
-/// False in a forked child, which must leave its parent's trace and devices alone.
-pub fn is_own_process() -> bool {
-    output().process_id == std::process::id()
 }

@@ -252,6 +252,12 @@ impl Queues {
         }
     }
 
+    /// Puts the work that has finished into the trace at once.
+    pub fn write_now(&mut self) {
+        self.collect(Duration::ZERO);
+        self.channel.inspect(|channel| channel.lock().flush());
+    }
+
     /// For when the process ends: writes what finishes within `bound`, and ends open labels.
     pub fn wind_up(&mut self, bound: Duration) {
         self.collect(bound);

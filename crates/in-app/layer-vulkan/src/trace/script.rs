@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicUsize;
 use drawscope_layer_core::Tally;
 
 use super::Program;
+use super::sharing::{Effect, Sharing};
 use super::stamps::{BLOCK_QUERIES, Block, Stamps};
 use crate::vk::{self, PipelineStageFlags as Stages};
 
@@ -14,10 +15,12 @@ use crate::vk::{self, PipelineStageFlags as Stages};
 pub enum Step {
     /// What the dispatches after it run.
     Program(Option<Arc<Program>>),
-    /// Two timestamps. An indirect one has no group counts.
+    /// Two timestamps, or one if it starts where the dispatch before it ends. An indirect one has
+    /// no group counts.
     Dispatch {
         id: u64,
         groups: Option<[u32; 3]>,
+        shares_start: bool,
     },
     /// Two timestamps.
     TraceRays {
@@ -98,6 +101,14 @@ pub struct Author {
     pub finished: Option<Arc<Script>>,
     /// With the count of draws when it began, and whether it will be suspended instead of ended.
     pass: Option<(u32, bool)>,
+    open_slice: Option<OpenSlice>,
+}
+
+/// Of a dispatch whose last timestamp depends on what the app records next.
+#[derive(Clone, Copy)]
+struct OpenSlice {
+    /// A barrier holds back the next dispatch until this one has finished.
+    is_awaited: bool,
 }
 
 impl Author {
@@ -108,7 +119,15 @@ impl Author {
         untimed_cause: Option<&'static str>,
     ) -> Self {
         let script = Script::new(stamps.clone());
-        Self { buffer, is_secondary, untimed_cause, script, finished: None, pass: None }
+        Self {
+            buffer,
+            is_secondary,
+            untimed_cause,
+            script,
+            finished: None,
+            pass: None,
+            open_slice: None,
+        }
     }
 
     pub fn begin(&mut self, flags: vk::CommandBufferUsageFlags) {
@@ -120,11 +139,60 @@ impl Author {
         self.script.is_simultaneous = flags.contains(Usage::SIMULTANEOUS_USE);
         let is_in_pass = self.is_secondary && flags.contains(Usage::RENDER_PASS_CONTINUE);
         self.pass = is_in_pass.then_some((0, false));
+        self.open_slice = None;
     }
 
+    /// Comes before the command.
     pub fn end(&mut self) {
+        self.end_slice();
         let blank = Script::new(self.script.stamps.clone());
         self.finished = Some(Arc::new(std::mem::replace(&mut self.script, blank)));
+    }
+
+    /// Comes before each command that the layer sees.
+    #[inline(always)]
+    pub fn expect(&mut self, effect: impl FnOnce() -> Effect) {
+        let Some(slice) = &mut self.open_slice else { return };
+        match effect() {
+            Effect::None => {}
+            Effect::Awaits => slice.is_awaited = true,
+            Effect::Ends => self.end_slice(),
+        }
+    }
+
+    fn end_slice(&mut self) {
+        if self.open_slice.take().is_some() {
+            self.stamp();
+        }
+    }
+
+    /// Runs `record`, which records the dispatch, and times it.
+    #[inline]
+    pub fn dispatch<R>(
+        &mut self,
+        id: u64,
+        groups: Option<[u32; 3]>,
+        record: impl FnOnce() -> R,
+    ) -> R {
+        let sharing = self.script.stamps.sharing();
+        if sharing == Sharing::Never || self.pass.is_some() {
+            self.end_slice();
+            return self.time(Step::Dispatch { id, groups, shares_start: false }, record);
+        }
+        let before = self.open_slice.replace(OpenSlice { is_awaited: false });
+        self.script.tally.dispatches += 1;
+        self.script.steps.push(Step::Dispatch { id, groups, shares_start: before.is_some() });
+        // A driver may skip an empty dispatch, and put off the barrier with it.
+        let is_launched = groups.is_some_and(|groups| !groups.contains(&0));
+        if sharing == Sharing::Behind && is_launched && before.is_some_and(|it| it.is_awaited) {
+            // First, since resetting a new block might wait for the dispatch.
+            let query = self.next_query();
+            let result = record();
+            self.write(Stages::TOP_OF_PIPE, query);
+            return result;
+        }
+        self.stamp();
+        record()
     }
 
     /// Runs `record`, which records a dispatch or the like, between two timestamps.
@@ -184,20 +252,29 @@ impl Author {
     /// Marks the end of all work before it. Only outside a pass.
     #[inline]
     fn stamp(&mut self) {
+        let query = self.next_query();
+        self.write(Stages::BOTTOM_OF_PIPE, query);
+    }
+
+    /// Gives nothing in a buffer that is left untimed.
+    #[inline]
+    fn next_query(&mut self) -> Option<(vk::QueryPool, u32)> {
         let place = self.script.stamp_count % BLOCK_QUERIES;
         if place == 0 {
             self.add_block();
         }
-        let script = &mut self.script;
-        script.stamp_count += 1;
-        if let (Some(Block { pool, first }), None) = (script.blocks.last(), script.untimed_cause) {
-            let table = &script.stamps.driver.table;
-            // SAFETY: the buffer is recording on this thread, and has reset the query.
-            unsafe {
-                table.cmd_write_timestamp(self.buffer, Stages::BOTTOM_OF_PIPE, *pool, first + place)
-            };
-            self.settle();
-        }
+        self.script.stamp_count += 1;
+        let block = self.script.blocks.last().filter(|_| self.script.untimed_cause.is_none());
+        block.map(|Block { pool, first }| (*pool, first + place))
+    }
+
+    #[inline]
+    fn write(&self, stage: Stages, query: Option<(vk::QueryPool, u32)>) {
+        let Some((pool, index)) = query else { return };
+        let table = &self.script.stamps.driver.table;
+        // SAFETY: the buffer is recording on this thread, and has reset the query.
+        unsafe { table.cmd_write_timestamp(self.buffer, stage, pool, index) };
+        self.settle();
     }
 
     #[cold]

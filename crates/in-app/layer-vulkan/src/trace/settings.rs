@@ -36,8 +36,15 @@ pub static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings {
     shader_folder: path("VKSP_SHADER_DIR"),
 });
 
-/// Gives nothing if the layer is here for another job.
-pub fn destination() -> Option<Destination> {
+/// Nothing if the layer is here for another job.
+pub static DESTINATION: LazyLock<Option<Destination>> = LazyLock::new(destination);
+
+/// Whether this process is meant to be traced.
+pub fn is_on() -> bool {
+    DESTINATION.is_some()
+}
+
+fn destination() -> Option<Destination> {
     if let Some(file) = path(TRACE_VARIABLE) {
         Some(Destination::Shared(file))
     } else if is_host_named() || setting("VKSP_EXTRACT_BUFFERS_FROM").is_some() {

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use drawscope_layer_core::write_log;
 use drawscope_perfetto::{Sequence, TraceFile};
 
 use super::settings::Destination;
@@ -19,10 +20,16 @@ impl Sink {
     pub fn open(destination: &Destination, process: &str) -> Result<Self, String> {
         let (path, file) = match destination {
             Destination::Shared(path) => (path, TraceFile::join(path)),
-            Destination::Own(path) => (path, TraceFile::create(path)),
+            Destination::Own(path) => (path, Self::create(path)),
             Destination::Traced(socket) => return Self::connect(socket.as_deref(), process),
         };
         file.map(Self::File).map_err(|cause| format!("cannot write {}: {cause}", path.display()))
+    }
+
+    fn create(path: &std::path::Path) -> io::Result<TraceFile> {
+        let (file, earlier) = TraceFile::create_keeping_earlier(path)?;
+        earlier.inspect(|it| write_log(format_args!("the earlier trace is now {}", it.display())));
+        Ok(file)
     }
 
     #[cfg(unix)]

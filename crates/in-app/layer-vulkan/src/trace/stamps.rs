@@ -2,9 +2,11 @@
 
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::Mutex;
 
+use super::sharing::Sharing;
 use crate::driver::{Driver, Owned};
 use crate::gpu::MAX_VIEWS;
 use crate::vk::{self, Status};
@@ -21,6 +23,8 @@ pub struct Block {
 
 pub struct Stamps {
     pub driver: Arc<Driver>,
+    sharing: Sharing,
+    sees_all_commands: AtomicBool,
     store: Mutex<Store>,
 }
 
@@ -31,8 +35,18 @@ struct Store {
 }
 
 impl Stamps {
-    pub fn new(driver: Arc<Driver>) -> Self {
-        Self { driver, store: Mutex::default() }
+    pub fn new(driver: Arc<Driver>, sharing: Sharing) -> Self {
+        Self { driver, sharing, sees_all_commands: true.into(), store: Mutex::default() }
+    }
+
+    #[inline]
+    pub fn sharing(&self) -> Sharing {
+        if self.sees_all_commands.load(Ordering::Relaxed) { self.sharing } else { Sharing::Never }
+    }
+
+    /// For when the app has a command that the layer cannot see, whose time would land in a slice.
+    pub fn stop_sharing(&self) {
+        self.sees_all_commands.store(false, Ordering::Relaxed);
     }
 
     pub fn lend(&self) -> Result<Block, Status> {

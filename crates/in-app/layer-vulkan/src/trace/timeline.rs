@@ -117,12 +117,15 @@ impl Timeline {
             place = place.map(|place| place + 1);
             stamp
         };
-        let mut program = None;
+        let (mut program, mut dispatch_end) = (None, None);
         for step in &script.steps {
             match step {
                 Step::Program(bound) => program = bound.as_deref(),
-                Step::Dispatch { id, groups } => {
-                    self.dispatch(walk, [next_stamp(), next_stamp()], *id, *groups, program);
+                Step::Dispatch { id, groups, shares_start } => {
+                    let start =
+                        dispatch_end.filter(|_| *shares_start).unwrap_or_else(&mut next_stamp);
+                    let end = *dispatch_end.insert(next_stamp());
+                    self.dispatch(walk, [start, end], *id, *groups, program);
                 }
                 Step::TraceRays { size } => {
                     self.entitle(&["Trace rays"], ' ', size.as_ref().map(|it| &it[..]), 'x');

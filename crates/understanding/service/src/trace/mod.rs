@@ -48,35 +48,50 @@ pub struct Traced {
 
 pub fn trace(layers: Layers, request: &TraceRequest, progress: Progress) -> Result<Traced> {
     let output = Output::start(&request.output)?;
-    let exit = run(layers, request, &output.path, progress)?;
+    let Ran { exit, fetched } = run(layers, request, &output.path, progress)?;
 
     progress(Update::Stage("Reading the trace"));
-    let mut summary = summarize(&output.path)?;
+    let (mut summary, bytes) = match read_back(&output) {
+        Ok(read) => read,
+        Err(error) => return Err(output.keep_despite(&error)),
+    };
     if summary.device_count == 0 {
+        fetched?;
         let ended = exit.map_or("was stopped".to_owned(), |exit| exit.to_string());
         return Err(Error::Invalid(format!(
             "there is no trace: the app {ended} without creating a Vulkan device through the \
              loader. `drawscope doctor` checks that the layer loads"
         )));
     }
-    if let Some(length) = summary.unreadable_from {
-        summary.notes.push(output.cut(length)?);
+    if let Err(error) = fetched {
+        return Err(output.keep_despite(&error));
     }
     if let Some(exit) = exit.filter(|exit| !exit.is_success()) {
         summary.notes.push(format!("The app {exit}."));
     }
-    let (file, bytes) = (request.output.display().to_string(), output.bytes()?);
     output.keep();
+    let file = request.output.display().to_string();
     Ok(Traced { file, bytes, app_ended: exit.map(|exit| exit.to_string()), summary })
 }
 
-/// Returns once nothing of the app runs.
-fn run(
-    layers: Layers,
-    request: &TraceRequest,
-    file: &Path,
-    progress: Progress,
-) -> Result<Option<Exit>> {
+/// With the trace's size, once a damaged end is removed.
+fn read_back(output: &Output) -> Result<(TraceSummary, u64)> {
+    let mut summary = summarize(&output.path)?;
+    if let Some(length) = summary.unreadable_from {
+        summary.notes.push(output.cut(length)?);
+    }
+    Ok((summary, output.bytes()?))
+}
+
+struct Ran {
+    /// Absent if the app was stopped.
+    exit: Option<Exit>,
+    /// Whether all of a device's trace has arrived.
+    fetched: Result<()>,
+}
+
+/// Returns once nothing of the app runs, and fails only if it never did.
+fn run(layers: Layers, request: &TraceRequest, file: &Path, progress: Progress) -> Result<Ran> {
     let layer = request.layer_dir.clone().map_or(Layer::Embedded(layers.vulkan), Layer::Folder);
     let launch = Launch {
         command: request.command.clone(),
@@ -99,14 +114,14 @@ fn run(
         let is_over = request.duration.is_some_and(|limit| started.elapsed() >= limit);
         if is_over || request.stop.load(Ordering::Relaxed) {
             drop(counters);
-            return fetch(&target, file, progress).map(|()| None);
+            return Ok(Ran { exit: None, fetched: fetch(&target, file, progress) });
         }
         std::thread::sleep(POLL_INTERVAL);
     }
     // A device's trace is appended in pieces, between which no counter may fall.
     drop(counters);
-    fetch(&target, file, progress)?;
-    Ok(target.exit(Duration::ZERO))
+    let fetched = fetch(&target, file, progress);
+    Ok(Ran { exit: target.exit(Duration::ZERO), fetched })
 }
 
 /// On a device, the layer writes into the app's own folder.

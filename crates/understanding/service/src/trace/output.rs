@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use drawscope_perfetto::TraceFile;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::{Error, Result};
@@ -29,7 +30,7 @@ impl Output {
                 Err(_) => None,
             };
             let output = Self { path, earlier, is_kept: false };
-            drawscope_perfetto::TraceFile::create(&output.path)?;
+            TraceFile::create(&output.path)?;
             Ok(output)
         };
         start().map_err(|cause| cannot_write(given, &cause))
@@ -49,6 +50,19 @@ impl Output {
 
     pub fn keep(mut self) {
         self.is_kept = true;
+    }
+
+    /// For an error that leaves a file which is not known to be whole: keeps both it and the
+    /// earlier one, and adds that to the message.
+    pub fn keep_despite(mut self, error: &Error) -> Error {
+        self.is_kept = true;
+        let mut message = format!("{error}\nWhat was traced is in {}", self.path.display());
+        if let Some(mut earlier) = self.earlier.take() {
+            earlier.disable_cleanup(true);
+            let place = TraceFile::set_aside(&earlier, &self.path).unwrap_or(earlier.to_path_buf());
+            message += &format!(", and the earlier file is now {}", place.display());
+        }
+        Error::Invalid(message)
     }
 }
 

@@ -17,7 +17,7 @@ pub struct TraceSummary {
     pub dispatch_count: u64,
     pub pass_count: u64,
     pub trace_rays_count: u64,
-    /// What ran and has no slice. The notes say why.
+    /// What was submitted and has no slice. The notes say why.
     pub untimed_count: u64,
     /// Of all slices, on all queues. Absent if there is none.
     pub gpu_ns: Option<u64>,
@@ -62,6 +62,7 @@ struct Totals {
     shaders: BTreeMap<(Option<u32>, [Option<String>; 3]), ShaderCost>,
     passes: BTreeMap<(String, Option<String>), PassCost>,
     untimed: BTreeMap<String, u64>,
+    outstanding: i128,
     is_uncalibrated: bool,
 }
 
@@ -70,7 +71,10 @@ pub fn summarize(path: &Path) -> Result<TraceSummary> {
     let mut totals = Totals::default();
     let contents = drawscope_perfetto::read(path, |event| totals.add(&event))
         .map_err(|error| Error::Invalid(error.to_string()))?;
-    let Totals { mut summary, shaders, passes, untimed, is_uncalibrated } = totals;
+    let Totals { mut summary, shaders, passes, mut untimed, outstanding, is_uncalibrated } = totals;
+    if let Ok(count @ 1..) = u64::try_from(outstanding) {
+        untimed.insert("the app ended while it ran, or just after".to_owned(), count);
+    }
     (summary.shaders, summary.passes) =
         (shaders.into_values().collect(), passes.into_values().collect());
     summary.shaders.sort_by_key(|it| Reverse(it.gpu_ns));
@@ -91,6 +95,7 @@ pub fn summarize(path: &Path) -> Result<TraceSummary> {
 
 impl Totals {
     fn add(&mut self, event: &Event) {
+        self.outstanding += Work::outstanding(event);
         let summary = &mut self.summary;
         if let Some((work, ns)) = Work::of(event) {
             self.add_work(event, work, ns);

@@ -70,7 +70,9 @@ pub(super) fn import(path: &Path, out: &mut Conversion) -> Result<()> {
         };
         match part {
             Part::Whole => {
-                let is_damaged = contents.unreadable_from.is_some() || contents.lost_events > 0;
+                let is_damaged = contents.unreadable_from.is_some()
+                    || contents.lost_events > 0
+                    || outline.is_cut_short(process_id);
                 frame.partial =
                     frame.partial.or(is_damaged.then(|| "a part of the trace is lost".to_owned()));
             }

@@ -17,6 +17,8 @@ pub struct Outline {
     samples: BTreeMap<u64, Vec<(i64, f64)>>,
     /// When the device was throttled, and why.
     throttled: Vec<(RangeInclusive<u64>, String)>,
+    /// By process: see [`Work::outstanding`].
+    outstanding: BTreeMap<Option<u32>, i128>,
 }
 
 /// A process, and the number of one of its Vulkan devices.
@@ -70,6 +72,7 @@ impl Outline {
         if let Some((reason, since_ns)) = event.text("throttled").zip(number("sinceNs")) {
             return self.throttled.push((since_ns..=event.start_ns, reason.to_owned()));
         }
+        *self.outstanding.entry(event.process_id).or_default() += Work::outstanding(&event);
         self.owners.extend(number("deviceNumber").map(|owner| (event.track, owner)));
         let gpu = self.gpus.entry(self.key_of(&event)).or_default();
         if let Some((_, ns)) = Work::of(&event) {
@@ -98,6 +101,11 @@ impl Outline {
 
     pub fn key_of(&self, event: &Event) -> GpuKey {
         (event.process_id, self.owners.get(&event.track).copied().unwrap_or(0))
+    }
+
+    /// Whether the process ended before the times of its last work were written.
+    pub fn is_cut_short(&self, process_id: Option<u32>) -> bool {
+        self.outstanding.get(&process_id).is_some_and(|count| *count > 0)
     }
 
     /// The device with the most GPU time.

@@ -49,9 +49,14 @@ impl Bench {
     }
 
     pub fn start_tracing(&self) -> Running {
+        self.start_tracing_with(&[], &[])
+    }
+
+    pub fn start_tracing_with(&self, variables: &[(&str, &str)], more: &[&Path]) -> Running {
         let mut trace = self.drawscope();
+        trace.envs(variables.iter().copied());
         trace.args(["trace", "-o"]).arg(self.trace_file()).arg("--").arg(machine::zoo());
-        self.start(trace, "traced", &[])
+        self.start(trace, "traced", more)
     }
 
     pub fn start_recording(&self, more_for_the_app: &[&Path]) -> Running {
@@ -113,7 +118,7 @@ impl Running {
         File::open(&self.log).unwrap().try_lock().is_ok()
     }
 
-    fn wait_until(&mut self, what: &str, is_done: impl Fn(&mut Self) -> bool) {
+    pub fn wait_until(&mut self, what: &str, is_done: impl Fn(&mut Self) -> bool) {
         let start = Instant::now();
         while !is_done(self) {
             let said = || read(&self.log) + &read(&self.terminal);

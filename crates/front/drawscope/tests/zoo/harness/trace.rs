@@ -17,6 +17,7 @@ impl Trace {
     pub fn open(path: &Path) -> Self {
         let trace = Self::open_cut_short(path);
         trace.assert_work_follows_its_submit();
+        assert_eq!(trace.events.iter().map(Work::outstanding).sum::<i128>(), 0);
         trace
     }
 
@@ -33,7 +34,12 @@ impl Trace {
     /// Runs the case traced, which must change nothing for it.
     #[track_caller]
     pub fn of(bench: &Bench, alone: &Run) -> Self {
-        let traced = bench.start_tracing().finish();
+        Self::with(bench, alone, &[])
+    }
+
+    #[track_caller]
+    pub fn with(bench: &Bench, alone: &Run, variables: &[(&str, &str)]) -> Self {
+        let traced = bench.start_tracing_with(variables, &[]).finish();
         assert!(
             traced.status.success(),
             "trace ended with {}:\n{}",

@@ -58,10 +58,10 @@ entries! {
 
     [c"vkEndCommandBuffer"]
     fn end(device; buffer: vk::CommandBuffer) -> Status {
+        AUTHORS.write(buffer, |_, author| author.end());
         let start = now_ns();
         let status = device.driver.table.end_command_buffer(buffer);
         Call::since(start).named("vkEndCommandBuffer").pointer("commandBuffer", buffer.raw());
-        AUTHORS.write(buffer, |_, author| author.end());
         status
     }
 }

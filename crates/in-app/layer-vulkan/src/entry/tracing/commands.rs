@@ -9,7 +9,7 @@ use crate::entry::guarded;
 use crate::entry::registry::device_of;
 use crate::stream::{Account, secondaries};
 use crate::tape::{Role, label_of, role};
-use crate::trace::{AUTHORS, Author, Call, Step, now_ns};
+use crate::trace::{AUTHORS, Author, Call, Effect, Step, now_ns};
 use crate::vk::{self, Arguments, Command, Handle, cmd};
 
 /// The starts of the names of the commands that [`follow`] knows.
@@ -40,7 +40,7 @@ pub fn find(name: &CStr) -> vk::VoidFunction {
     vk::recording_entry::<Follower>(name).filter(|_| is_followed)
 }
 
-struct Follower;
+pub struct Follower;
 
 impl vk::Recorder for Follower {
     #[inline]
@@ -70,6 +70,7 @@ unsafe fn follow(it: &Recording, author: &mut Author, command: Command) {
     use Command::*;
     // SAFETY: the command is valid.
     unsafe {
+        author.expect(|| Effect::of(command));
         match command {
             Dispatch(of) => it.dispatch(
                 author,
@@ -199,7 +200,7 @@ impl Recording<'_> {
         base: Option<[u32; 3]>,
     ) {
         let id = DISPATCHES.fetch_add(1, Ordering::Relaxed);
-        let [start_ns, end_ns] = author.time(Step::Dispatch { id, groups }, || self.timed());
+        let [start_ns, end_ns] = author.dispatch(id, groups, || self.timed());
         let mut call = Call::between(start_ns, end_ns);
         let mut event = call.named(name);
         event

@@ -8,7 +8,7 @@ use crate::driver::{Driver, Instance};
 use crate::entry::guarded;
 use crate::entry::instance::is_listed;
 use crate::entry::registry::DEVICES;
-use crate::trace::{self, Calibration, Call, Tracer};
+use crate::trace::{self, Calibration, Call, Sharing, Tracer};
 use crate::vk::{self, Handle};
 
 /// Work that the app has waited for is copied within this. Other work must not hold up its exit.
@@ -46,17 +46,24 @@ pub unsafe fn prepare(
 /// `info` must be what the app made the device with.
 pub unsafe fn start(
     driver: &Arc<Driver>,
-    properties: &vk::PhysicalDeviceProperties,
+    (properties, driver_name): (&vk::PhysicalDeviceProperties, Option<&str>),
     info: &vk::DeviceCreateInfo,
     calibration: Calibration,
     start_ns: u64,
 ) -> Tracer {
-    static AT_EXIT: Once = Once::new();
+    static HANDLERS: Once = Once::new();
     unsafe extern "C" {
         safe fn atexit(handler: extern "C" fn()) -> c_int;
     }
-    // Handlers run newest first, so the driver's have not run yet when this one does.
-    AT_EXIT.call_once(|| _ = atexit(wind_up));
+    HANDLERS.call_once(|| {
+        // Handlers run newest first, so the driver's have not run yet when this one does.
+        atexit(wind_up);
+        // SAFETY: the handler only clears two pointers, and the layer is never unloaded.
+        #[cfg(unix)]
+        unsafe {
+            libc::pthread_atfork(None, None, Some(trace::forget_parent))
+        };
+    });
 
     // SAFETY: passed on to the caller.
     let (extensions, group) = unsafe {
@@ -64,7 +71,7 @@ pub unsafe fn start(
         let dotted = names.iter().map(|name| format!(".{}", vk::string(*name).unwrap_or_default()));
         (dotted.collect::<String>(), vk::find::<vk::DeviceGroupDeviceCreateInfo>(info.p_next))
     };
-    let mut call = Call::since(start_ns);
+    let mut call = Call::since(start_ns).urgent();
     call.named("vkCreateDevice");
     (call.detail("vkCreateDevice-enabled"))
         .pointer("device", driver.handle.raw())
@@ -76,6 +83,7 @@ pub unsafe fn start(
         driver,
         properties,
         calibration,
+        Sharing::choose(driver_name),
         group.is_some_and(|it| it.physical_device_count > 1),
     )
 }
@@ -90,11 +98,8 @@ pub fn close_devices_of(instance: vk::Instance) {
 extern "C" fn wind_up() {
     guarded(|| {
         // Windows has ended all other threads by now, the driver's too, and may have unloaded it.
-        if cfg!(unix) && trace::is_own_process() {
-            for device in DEVICES.all() {
-                let queues = device.tracer().queues.try_lock_for(EXIT_WAIT);
-                queues.into_iter().for_each(|mut queues| queues.wind_up(EXIT_WAIT));
-            }
+        if cfg!(unix) {
+            DEVICES.all().iter().flat_map(|it| &it.tracer).for_each(|it| it.wind_up(EXIT_WAIT));
         }
         trace::flush();
     });

@@ -15,7 +15,21 @@ use std::ffi::CStr;
 
 pub use device::{close_devices_of, prepare, start};
 
+use super::unknown_commands;
+use crate::trace::{Sharing, Tracer};
 use crate::vk;
+
+/// While a dispatch's slice is open, any command that may take time must be seen, to end it.
+pub fn find_for(tracer: &Tracer, name: &CStr) -> vk::VoidFunction {
+    let starts = |start: &str| name.to_bytes().starts_with(start.as_bytes());
+    let may_end_slice = tracer.stamps.sharing() != Sharing::Never
+        && starts("vkCmd")
+        && !["vkCmdBind", "vkCmdPush", "vkCmdSet"].into_iter().any(starts);
+    let unknown =
+        || unknown_commands::entry(name).map_err(|_| tracer.stamps.stop_sharing()).ok()?;
+    let watched = || vk::recording_entry::<commands::Follower>(name).or_else(unknown);
+    find(name).or_else(|| may_end_slice.then(watched)?)
+}
 
 pub fn find(name: &CStr) -> vk::VoidFunction {
     let families = [

@@ -168,7 +168,8 @@ unsafe fn add_stage(
 unsafe fn name_object(device: &Device, kind: vk::ObjectType, raw: u64, text: *const c_char) {
     // SAFETY: the callers pass the app's string, which is valid or null.
     let name = || unsafe { vk::string(text) }.filter(|it| !it.is_empty()).map(Into::into);
-    let tracer = device.tracer();
+    // The instance hands out this entry point, also for a device whose trace could not be opened.
+    let Some(tracer) = &device.tracer else { return };
     if kind == vk::ObjectType::SHADER_MODULE {
         tracer.modules.write().entry(Handle::from_raw(raw)).and_modify(|it| it.name = name());
     } else if matches!(kind, vk::ObjectType::PIPELINE | vk::ObjectType::SHADER_EXT) {

@@ -32,6 +32,12 @@ fn traced(
     status
 }
 
+/// A wait for all work has covered our copies too, and is often an app's last call.
+fn idled(device: &Device, status: Status) -> Status {
+    device.tracer().queues.lock().write_now();
+    status
+}
+
 /// A call that only asks gets no slice, since an app may spin on it. Finding its newest fence
 /// signalled ends a frame, as a wait does.
 fn polled(device: &Device, status: Status, fences: &[vk::Fence]) -> Status {
@@ -47,6 +53,13 @@ fn polled(device: &Device, status: Status, fences: &[vk::Fence]) -> Status {
 fn add_queue(device: &Device, start_ns: u64, queue: vk::Queue, family: u32, index: u32) {
     Call::since(start_ns).named("vkGetDeviceQueue").pointer("device", device.driver.handle.raw());
     device.tracer().queues.lock().add_queue(queue, family, index);
+}
+
+/// The instance hands out the labels' entry points, also for a device whose trace could not be opened.
+fn add_label(device: &Device, queue: vk::Queue, label: Flight) {
+    if let Some(tracer) = &device.tracer {
+        tracer.queues.lock().add_label(queue, label);
+    }
 }
 
 const WAIT: &[Boundary] = &[Boundary::Wait];
@@ -102,12 +115,12 @@ entries! {
 
     [c"vkQueueWaitIdle"]
     fn wait_for_queue(device; queue: vk::Queue) -> Status {
-        traced(&device, ("vkQueueWaitIdle", "queue", queue.raw()), WAIT, || device.driver.table.queue_wait_idle(queue))
+        idled(&device, traced(&device, ("vkQueueWaitIdle", "queue", queue.raw()), WAIT, || device.driver.table.queue_wait_idle(queue)))
     }
 
     [c"vkDeviceWaitIdle"]
     fn wait_for_device(device; handle: vk::Device) -> Status {
-        traced(&device, ("vkDeviceWaitIdle", "device", handle.raw()), WAIT, || device.driver.table.device_wait_idle(handle))
+        idled(&device, traced(&device, ("vkDeviceWaitIdle", "device", handle.raw()), WAIT, || device.driver.table.device_wait_idle(handle)))
     }
 
     [c"vkWaitForFences"]
@@ -130,21 +143,21 @@ entries! {
     [c"vkQueueBeginDebugUtilsLabelEXT"]
     fn begin_label(device; queue: vk::Queue, info: *const vk::DebugUtilsLabelEXT) {
         let text = vk::string((*info).p_label_name).unwrap_or_default();
-        device.tracer().queues.lock().add_label(queue, Flight::BeginQueueLabel(text.into()));
+        add_label(&device, queue, Flight::BeginQueueLabel(text.into()));
         device.driver.table.queue_begin_debug_utils_label_ext(queue, info);
     }
 
     [c"vkQueueEndDebugUtilsLabelEXT"]
     fn end_label(device; queue: vk::Queue) {
-        device.tracer().queues.lock().add_label(queue, Flight::EndQueueLabel);
+        add_label(&device, queue, Flight::EndQueueLabel);
         device.driver.table.queue_end_debug_utils_label_ext(queue);
     }
 
     [c"vkQueueInsertDebugUtilsLabelEXT"]
     fn insert_label(device; queue: vk::Queue, info: *const vk::DebugUtilsLabelEXT) {
         device.driver.table.queue_insert_debug_utils_label_ext(queue, info);
-        if Account::is_frame_end((*info).p_label_name) {
-            device.tracer().queues.lock().note(&[Boundary::Label], now_ns());
+        if Account::is_frame_end((*info).p_label_name) && let Some(tracer) = &device.tracer {
+            tracer.queues.lock().note(&[Boundary::Label], now_ns());
         }
     }
 }

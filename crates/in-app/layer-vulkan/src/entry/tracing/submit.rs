@@ -67,13 +67,15 @@ pub unsafe fn submit<'a>(
         false => pass_through(),
     };
     let end_ns = now_ns();
-    let mut call = Call::between(start_ns, end_ns);
+    // However the app ends, the trace then says what is missing from it. The GPU is busy meanwhile.
+    let mut call = Call::between(start_ns, end_ns).urgent();
     let mut event = call.named("vkQueueSubmit");
     event
         .pointer("queue", queue.raw())
         .uint("submitCount", batches.len() as u64)
         .uint("submitId", id);
     if has_work && status == Status::SUCCESS {
+        event.uint("workCount", u64::from(work.dispatches) + u64::from(work.render_passes));
         event.flow(Track::of_process().flow_id(id));
     }
     drop(event);
