@@ -2,12 +2,21 @@
 
 use std::collections::VecDeque;
 
+use drawscope_capture::{Api, Method, Source};
 use drawscope_protocol::{FrameSummary, UnitTime};
 
 /// The most frames that one unit's time is taken from.
 pub(crate) const SURVEY_FRAMES: usize = 10;
 /// More are kept, since an app may take turns among several kinds of frame.
 const KEPT_FRAMES: usize = 4 * SURVEY_FRAMES;
+
+/// How the layer times a unit as it runs for the app.
+pub(crate) fn method_in_passing(source: &Source) -> Method {
+    match source.api {
+        Some(Api::Gles) if source.device.is_software => Method::WallClock,
+        _ => Method::Timestamp,
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Survey {

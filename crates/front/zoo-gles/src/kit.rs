@@ -96,7 +96,7 @@ impl Kit {
 
     /// For a function that `glow` lacks, or calls only with an offset.
     pub unsafe fn function<F: Copy>(&self, name: &str) -> F {
-        std::mem::transmute_copy::<*const c_void, F>(&self.display.address(name))
+        function(self.display.address(name))
     }
 
     /// Each frame begins by clearing the surface, and ends by presenting it.
@@ -151,6 +151,10 @@ impl Kit {
         }
         println!("{text}");
     }
+}
+
+pub unsafe fn function<F: Copy>(address: *const c_void) -> F {
+    std::mem::transmute_copy(&address)
 }
 
 pub unsafe fn place(gl: &glow::Context, program: Program, tile: u32, depth: f32, tint: [f32; 4]) {

@@ -6,6 +6,7 @@
 
 mod cases;
 mod kit;
+mod loader;
 
 use std::process::ExitCode;
 

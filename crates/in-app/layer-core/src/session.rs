@@ -124,6 +124,11 @@ impl Session {
         self.frame_started = Instant::now();
     }
 
+    /// Takes time that the layer spent on work of its own out of the frame's.
+    pub fn discount(&mut self, time: std::time::Duration) {
+        self.frame_started += time;
+    }
+
     pub fn send(&mut self, event: &Event) {
         self.talk(|connection| connection.send(event));
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use drawscope_layer_core::Tally;
 use parking_lot::Mutex;
 
+use crate::calls::AppTimers;
 use crate::gl::names::*;
 use crate::gl::{Gl, IMPLEMENTATIONS, Kind};
 use crate::group::Group;
@@ -23,6 +24,7 @@ pub struct Context {
     /// Its place among the contexts of its share group, from 0.
     pub ordinal: u32,
     pub clock: Clock,
+    pub app_timers: AppTimers,
     /// Since its last flush.
     pub tally: Tally,
     /// It has drawn or dispatched since it last waited.
@@ -51,6 +53,8 @@ pub struct Surface {
     pub display: usize,
     /// 0 for a context with no surface.
     pub handle: usize,
+    /// The one that it reads from, which is nearly always the same.
+    pub read: usize,
 }
 
 struct Known {
@@ -123,6 +127,7 @@ impl Context {
             handle,
             surface: Surface::default(),
             clock: Clock::new(gl, &features),
+            app_timers: AppTimers::default(),
             features,
             group,
             ordinal,
@@ -178,7 +183,7 @@ impl Context {
     pub fn surface_size(&self) -> [u32; 2] {
         const EGL_WIDTH: i32 = 0x3057;
         const EGL_HEIGHT: i32 = 0x3056;
-        let Surface { display, handle } = self.surface;
+        let Surface { display, handle, .. } = self.surface;
         [EGL_WIDTH, EGL_HEIGHT].map(|name| {
             let mut side = 0;
             if handle != 0 {

@@ -8,7 +8,7 @@ use drawscope_protocol::{Capabilities, Mode};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::describe::Catalog;
-use crate::probe::Programs;
+use crate::probe::{Programs, Trust};
 use crate::state::Features;
 use crate::track::Objects;
 
@@ -35,6 +35,8 @@ pub struct Shared {
     pub session: Option<Session>,
     pub objects: Objects,
     pub frame: Frame,
+    /// In the GPU's timers, once a context has tried them.
+    pub trust: Option<Trust>,
     contexts: u32,
 }
 

@@ -39,7 +39,8 @@ enum Watch {
     /// A software driver works inside the app's calls and when it is flushed, so this is the time
     /// in those calls. The app's own time between them is left out.
     Calls(Duration),
-    Timestamp(u32),
+    /// With the clock's upsets until then.
+    Timestamp(u32, u64),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +56,8 @@ pub struct Surveyed {
     time: UnitTime,
     /// Where the time is still to be read from.
     timestamps: Option<[u32; 2]>,
+    /// Of the clock, before it began.
+    upsets: u64,
 }
 
 impl Open {
@@ -78,6 +81,7 @@ impl Context {
     }
 
     pub fn begin_unit(&mut self, call: &Call, kind: PassKind) {
+        self.try_timers();
         let framebuffer = match kind {
             PassKind::Render => self.gl.integer(FRAMEBUFFER_BINDING),
             _ => u32::MAX,
@@ -86,7 +90,7 @@ impl Context {
         (framebuffer, (kind != PassKind::Render).then_some(call.id)).hash(&mut signature);
         let frame = self.group.lock().frame_number();
         let tape = (self.group.mode() == Mode::Capture)
-            .then(|| self.aside(|context| Tape::begin(kind, framebuffer, context)));
+            .then(|| self.untimed(|context| Tape::begin(kind, framebuffer, context)));
         if kind == PassKind::Render {
             self.tally.render_passes += 1;
             self.cut_framebuffer = None;
@@ -102,6 +106,22 @@ impl Context {
             signature,
             watch: Watch::NotStarted,
         });
+    }
+
+    /// Once for each share group, as soon as the layer may draw.
+    fn try_timers(&mut self) {
+        if self.clock.trust.is_none() {
+            self.clock.trust = self.group.lock().trust.clone();
+        }
+        if self.clock.trust.is_none() && self.why_no_own_work().is_none() {
+            // The app's own work so far belongs to its frame.
+            self.gl.glFinish();
+            let started = Instant::now();
+            let trust = self.untimed(|it| probe::try_timers(it.gl, &it.features, &mut it.clock));
+            let mut shared = self.group.lock();
+            shared.session.iter_mut().for_each(|session| session.discount(started.elapsed()));
+            self.clock.trust = Some(shared.trust.get_or_insert(trust).clone());
+        }
     }
 
     pub fn with_tape<T>(&mut self, work: impl FnOnce(&mut Tape, &mut Self) -> T) -> Option<T> {
@@ -121,8 +141,11 @@ impl Context {
             open.watch = if self.features.is_software {
                 self.gl.glFinish();
                 Watch::Calls(Duration::ZERO)
-            } else if self.clock.has_timestamps && !is_slowed {
-                Watch::Timestamp(self.aside(|context| probe::timestamp(context.gl)))
+            } else if self.clock.trusts_timestamps() && !is_slowed {
+                Watch::Timestamp(
+                    self.aside(|context| probe::timestamp(context.gl)),
+                    self.clock.upsets,
+                )
             } else {
                 Watch::Off
             };
@@ -174,12 +197,13 @@ impl Context {
     pub fn end_unit(&mut self, end: End) {
         let Some(mut open) = self.open.take() else { return };
         self.drain(&mut open);
-        let (ns, timestamps) = match open.watch {
-            Watch::Calls(time) => (Some(time.as_nanos() as f64), None),
-            Watch::Timestamp(first) => {
-                (Some(0.0), Some([first, self.aside(|context| probe::timestamp(context.gl))]))
+        let (ns, timestamps, upsets) = match open.watch {
+            Watch::Calls(time) => (Some(time.as_nanos() as f64), None, 0),
+            Watch::Timestamp(first, upsets) => {
+                let last = self.aside(|context| probe::timestamp(context.gl));
+                (Some(0.0), Some([first, last]), upsets)
             }
-            Watch::NotStarted | Watch::Off => (None, None),
+            Watch::NotStarted | Watch::Off => (None, None, 0),
         };
         let cut_by = match end {
             End::Cut(id) if open.is_bound(self.gl) => Some(id),
@@ -195,10 +219,10 @@ impl Context {
         shared.frame.units += u32::from(is_current);
         if ns.is_some() {
             let frame = if is_current { open.frame } else { 0 };
-            self.surveyed.push(Surveyed { frame, time, timestamps });
+            self.surveyed.push(Surveyed { frame, time, timestamps, upsets });
         }
         let Some(mut tape) = open.tape else { return };
-        self.aside(|context| {
+        self.untimed(|context| {
             if is_current {
                 probe::pause(&mut tape, time, cut_by, context, &mut shared);
             }
@@ -228,10 +252,8 @@ impl Context {
                     unit.time.ns = probe::between(first, last);
                 }
             }
-            if context.clock.take_disjoint(gl) {
-                // The disturbance may have come during any of them.
-                context.surveyed.iter_mut().chain(&mut ready).for_each(|unit| unit.frame = 0);
-            }
+            let upsets = context.clock.count_upsets(gl);
+            ready.retain(|unit| unit.timestamps.is_none() || unit.upsets == upsets);
             ready
         });
         let mut shared = self.group.lock();
@@ -255,7 +277,7 @@ impl Context {
         self.end_unit(End::Natural);
         if self.group.mode() == Mode::Capture {
             let group = self.group.clone();
-            self.aside(|context| probe::present(context, &mut group.lock()));
+            self.untimed(|context| probe::present(context, &mut group.lock()));
         }
         self.flush(Boundary::Present, swap);
     }

@@ -72,6 +72,8 @@ pub enum Event {
     },
     /// Something that the user should know about this capture.
     Note(String),
+    /// Something that the user should know about the last unit.
+    UnitNote(String),
     /// Why some of the captured frame's work is not described or timed, as a lower-case clause.
     LeftOut(String),
     /// The layer cannot go on (device loss, or a fault of its own) and now passes calls through.

@@ -9,6 +9,7 @@ const METHODS: Record<string, string> = {
   imported: "read from another tool's file",
   survey: "timed in undisturbed frames",
   replay: "the pass run again by itself",
+  wall_clock: "the time that a software driver spent in the app's calls",
 };
 
 /** How a draw or a pass was timed. */

@@ -10,7 +10,7 @@ use drawscope_measure::{level, sum};
 
 use super::{CapturedUnit, FrameCapture, add_note, images};
 use crate::RecordedFrame;
-use crate::survey::Survey;
+use crate::survey::{Survey, method_in_passing};
 use crate::telemetry::Sampling;
 
 const CONTENDED: &str = "another queue was busy, and its work is in this time";
@@ -48,10 +48,7 @@ impl FrameCapture {
         let mut occurrences: HashMap<u64, usize> = HashMap::new();
         for unit in &mut self.units {
             let occurrence = occurrences.entry(unit.signature).or_default();
-            unit.settle_times(
-                survey.times_of(unit.signature, *occurrence, number),
-                frame.source.device.is_software || frame.source.api == Some(Api::Gles),
-            );
+            unit.settle_times(survey.times_of(unit.signature, *occurrence, number), &frame.source);
             *occurrence += 1;
         }
         for run in self.units.chunk_by_mut(CapturedUnit::continues_in) {
@@ -95,11 +92,11 @@ impl CapturedUnit {
     }
 
     /// Chooses the unit's time: the survey's, else the replay's, else that of its real run.
-    fn settle_times(&mut self, mut runs_ns: Vec<f64>, doubts_survey: bool) {
+    fn settle_times(&mut self, mut runs_ns: Vec<f64>, source: &Source) {
         let surveyed = level(&runs_ns).filter(|level| level.interval.is_some() && level.ns > 0.0);
         runs_ns.extend(self.real_ns);
         let stamped = match level(&runs_ns) {
-            Some(level) if level.ns > 0.0 => GpuTime::measured(level, Method::Timestamp),
+            Some(level) if level.ns > 0.0 => GpuTime::measured(level, method_in_passing(source)),
             Some(_) => GpuTime::missing(drawscope_measure::STOPPED_CLOCK),
             None => GpuTime::missing(
                 self.replayed.reason.as_deref().unwrap_or("the layer could not time it"),
@@ -108,6 +105,7 @@ impl CapturedUnit {
         // On a CPU, the survey shares the cores with the app and with whatever else ran then, so
         // only the replays' time fits the draws' times. In OpenGL ES it includes the GPU's waits
         // for the app's next call.
+        let doubts_survey = source.device.is_software || source.api == Some(Api::Gles);
         let prefers_replay =
             doubts_survey && self.replayed.estimate.is_some_and(|it| it.interval.is_some());
         self.pass.time = match surveyed.filter(|_| !prefers_replay) {

@@ -163,6 +163,11 @@ impl FrameCapture {
                 self.read_presented(image_id, link)
             }
             Event::Note(note) => add_note(&mut self.notes, note),
+            Event::UnitNote(note) => {
+                if let Some(unit) = self.units.last_mut() {
+                    add_note(&mut unit.pass.notes, note);
+                }
+            }
             Event::LeftOut(cause) => self.left_out = Some(cause),
             _ => {}
         }

@@ -68,3 +68,13 @@ pub unsafe fn instanced_and_indirect() {
         gl.draw_arrays_indirect_offset(TRIANGLE_STRIP, 0);
     });
 }
+
+/// The first draw reaches each of its pixels 5,000 times.
+pub unsafe fn stacked_instances() {
+    let kit = Kit::new();
+    kit.frames(|_| {
+        kit.place(kit.plain, 0, 0.0, RED_TINT);
+        kit.gl.draw_arrays_instanced(TRIANGLE_STRIP, 0, 4, 5000);
+        kit.tile(kit.plain, 1, 0.0, GREEN_TINT);
+    });
+}

@@ -94,6 +94,10 @@ pub unsafe fn multisampled_surface() {
     kit.gl.blend_func(ONE, ONE);
     kit.frames(|_| {
         kit.tile(kit.plain, 0, 0.0, [0.2, 0.0, 0.0, 0.2]);
+        // Its edge is slanted, and shows where the samples lie.
+        kit.place(kit.plain, 2, 0.0, GREEN_TINT);
+        kit.gl.draw_arrays(TRIANGLES, 0, 3);
+        kit.gl.invalidate_framebuffer(FRAMEBUFFER, &[DEPTH, STENCIL]);
         kit.gl.flush();
         kit.tile(kit.plain, 0, 0.0, [0.2, 0.0, 0.0, 0.2]);
     });
@@ -116,5 +120,22 @@ pub unsafe fn labels() {
         kit.tile(kit.plain, 1, 0.0, RED_TINT);
         pop();
         gl.pop_debug_group();
+    });
+}
+
+/// Two uploads from a pixel buffer, the first from its start, and then storage with no pixels.
+pub unsafe fn pixel_buffer() {
+    let kit = Kit::new();
+    let gl = &kit.gl;
+    kit.texture(TEXTURE_2D);
+    let buffer = kit.buffer(PIXEL_UNPACK_BUFFER, &[7; 80]);
+    kit.frames_without_clear(|_| {
+        for (source, offset) in [(Some(buffer), 0), (Some(buffer), 16), (None, 0)] {
+            gl.bind_buffer(PIXEL_UNPACK_BUFFER, source);
+            let pixels = PixelUnpackData::BufferOffset(offset);
+            gl.tex_image_2d(TEXTURE_2D, 0, RGBA8 as i32, 4, 4, 0, RGBA, UNSIGNED_BYTE, pixels);
+        }
+        gl.clear(EVERYTHING);
+        kit.tile(kit.plain, 0, 0.0, RED_TINT);
     });
 }

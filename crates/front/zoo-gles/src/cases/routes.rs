@@ -1,11 +1,9 @@
 //! The ways in which an app reaches the driver, and the kinds of context.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
 use std::sync::Barrier;
 
-use drawscope_demo_gles::{Display, egl, pixels, program};
+use drawscope_demo_gles::{Display, egl};
 use libloading::Library;
 
 use crate::kit::*;
@@ -52,57 +50,8 @@ pub unsafe fn version_2() {
     two_tiles(&kit);
 }
 
-/// Loads the library that `ZOO_GLES_LAYER` names as Android's EGL loader would.
 pub unsafe fn android_loader() {
-    type Next = unsafe extern "C" fn(usize, *const c_char) -> *const c_void;
-    unsafe extern "C" fn next(display: usize, name: *const c_char) -> *const c_void {
-        (*(display as *const Display)).address(CStr::from_ptr(name).to_str().unwrap())
-    }
-    let display = Display::open(0).unwrap();
-    let layer = std::env::var_os("ZOO_GLES_LAYER").map(|path| Library::new(path).unwrap());
-    if let Some(layer) = &layer {
-        let initialize =
-            layer.get::<unsafe extern "C" fn(usize, Next)>(b"AndroidGLESLayer_Initialize");
-        initialize.unwrap()(&raw const display as usize, next);
-    }
-    let layered = RefCell::new(HashMap::new());
-    let address = |name: &str| {
-        type Offer = unsafe extern "C" fn(*const c_char, *const c_void) -> *const c_void;
-        let offer =
-            layer.as_ref().map(|it| *it.get::<Offer>(b"AndroidGLESLayer_GetProcAddress").unwrap());
-        let (text, below) = (CString::new(name).unwrap(), display.address(name));
-        *layered
-            .borrow_mut()
-            .entry(name.to_owned())
-            .or_insert_with(|| offer.map_or(below, |it| it(text.as_ptr(), below)))
-    };
-    type Four =
-        unsafe extern "C" fn(*mut c_void, *mut c_void, *mut c_void, *const c_void) -> *mut c_void;
-    type Swap = unsafe extern "C" fn(*mut c_void, *mut c_void) -> u32;
-    let [create, make_current] = ["eglCreateContext", "eglMakeCurrent"]
-        .map(|it| std::mem::transmute::<*const c_void, Four>(address(it)));
-    let swap = std::mem::transmute::<*const c_void, Swap>(address("eglSwapBuffers"));
-    let (handle, surface) = (display.display.as_ptr(), display.surface(SIZE).unwrap().as_ptr());
-    let version = [egl::CONTEXT_MAJOR_VERSION, 2, egl::NONE];
-    let context =
-        create(handle, display.config.as_ptr(), std::ptr::null_mut(), version.as_ptr().cast());
-    make_current(handle, surface, surface, context);
-
-    let gl = glow::Context::from_loader_function(address);
-    let plain = program(&gl, &[(VERTEX_SHADER, VERTEX_100), (FRAGMENT_SHADER, TINT_100)]).unwrap();
-    gl.bind_buffer(ARRAY_BUFFER, gl.create_buffer().ok());
-    gl.buffer_data_u8_slice(ARRAY_BUFFER, bytemuck::cast_slice(&CORNERS), STATIC_DRAW);
-    gl.enable_vertex_attrib_array(0);
-    gl.vertex_attrib_pointer_f32(0, 2, FLOAT, false, 0, 0);
-    for _ in 0..FRAMES {
-        gl.clear(EVERYTHING);
-        for (tile, tint) in [(0, RED_TINT), (2, GREEN_TINT)] {
-            place(&gl, plain, tile, 0.0, tint);
-            gl.draw_arrays(TRIANGLE_STRIP, 0, 4);
-        }
-        println!("result {}", blake3::hash(&pixels(&gl, SIZE)));
-        swap(handle, surface);
-    }
+    crate::loader::two_tiles(|_, real| real, |_, draw| draw());
 }
 
 /// Its frames end when it reads them back.

@@ -29,7 +29,7 @@ pub fn handle(call: &Call, current: &mut Option<Box<Context>>) {
             context::register_window(call.run() as usize);
         }
         Id::eglMakeCurrent => {
-            let surface = Surface { display: call.get(0), handle: call.get(1) };
+            let surface = Surface { display: call.get(0), handle: call.get(1), read: call.get(2) };
             switch(call, current, call.get(3), surface);
         }
         Id::eglReleaseThread => switch(call, current, 0, Surface::default()),

@@ -2,6 +2,7 @@
 
 mod egl;
 mod roles;
+mod timers;
 mod tracked;
 mod work;
 mod writes;
@@ -13,6 +14,7 @@ use drawscope_layer_core::guard;
 use drawscope_protocol::Mode;
 
 use self::roles::{Role, role};
+pub use self::timers::AppTimers;
 use crate::context::{self, Context};
 use crate::gl::{Gl, Id, Word};
 use crate::unit::End;
@@ -107,6 +109,16 @@ impl Call<'_> {
     /// Gives the app this result. If the call has not run, it never will.
     fn answer(&self, result: u64) {
         self.result.set(Some(result));
+    }
+
+    /// Answers a query whose argument at `position` points to one `T`.
+    fn write<T>(&self, position: usize, value: T) {
+        let place: *mut T = self.get(position);
+        if !place.is_null() {
+            // SAFETY: the driver would write the same type there.
+            unsafe { place.write_unaligned(value) };
+        }
+        self.answer(0);
     }
 
     /// The array that an argument points to. `count` must be what the command says of it.

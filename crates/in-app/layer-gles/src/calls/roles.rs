@@ -73,7 +73,8 @@ fn role_of(id: Id) -> Role {
         | glLabelObjectEXT | glPushDebugGroup | glPopDebugGroup | glPushGroupMarkerEXT
         | glPopGroupMarkerEXT | glDebugMessageInsert | glInsertEventMarkerEXT | glBeginQuery
         | glBeginTransformFeedback | glEndTransformFeedback | glBeginConditionalRenderNV
-        | glEndConditionalRenderNV | glEnable | glDisable => Role::Tracked,
+        | glEndConditionalRenderNV | glEnable | glDisable | glQueryCounterEXT | glGetQueryObjectuiv
+        | glGetQueryObjectivEXT | glGetQueryObjecti64vEXT | glGetQueryObjectui64vEXT => Role::Tracked,
         glActiveTexture | glBindTexture | glBindSampler | glBindImageTexture | glBindBuffer
         | glBindBufferBase | glBindBufferRange | glBindFramebuffer | glBindRenderbuffer
         | glBindVertexArray | glBindVertexBuffer | glBindProgramPipeline | glUseProgramStages
@@ -89,7 +90,7 @@ fn role_of(id: Id) -> Role {
         | glDeleteShader | glBindAttribLocation | glValidateProgram | glValidateProgramPipeline
         | glProgramParameteri | glTransformFeedbackVaryings | glReleaseShaderCompiler
         | glCheckFramebufferStatus | glUnmapBuffer | glFlushMappedBufferRange | glDeleteSync
-        | glWaitSync | glDeleteQueries | glQueryCounterEXT | glDebugMessageCallback
+        | glWaitSync | glDeleteQueries | glDebugMessageCallback
         | glDebugMessageControl | glObjectPtrLabel | glMaxShaderCompilerThreadsKHR => Role::Harmless,
         _ if starts(&["egl"]) => Role::Egl,
         _ if starts(&["glFramebufferTexture"]) => Role::Attach,

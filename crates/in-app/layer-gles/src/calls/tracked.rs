@@ -2,7 +2,7 @@
 
 use drawscope_capture::Boundary;
 
-use super::Call;
+use super::{Call, timers, writes};
 use crate::context::Context;
 use crate::gl::names::*;
 use crate::gl::{Id, Kind};
@@ -18,6 +18,7 @@ pub fn state(call: &Call, context: &mut Context) {
     if call.is_indexed_blend() && context.features.version < 32 {
         context.obstacle = Some("it blends each draw buffer apart, before OpenGL ES 3.2");
     }
+    writes::state(call, context);
     context.note_state_call(call);
 }
 
@@ -32,12 +33,17 @@ pub fn handle(call: &Call, context: &mut Context) {
         Id::glGetIntegerv | Id::glGetInteger64v | Id::glGetBooleanv | Id::glGetFloatv
             if call.get::<u32>(0) == GPU_DISJOINT_EXT && context.features.has_timers =>
         {
-            answer_disjoint(call, context);
+            timers::answer_disjoint(call, context);
         }
+        Id::glGetQueryObjectuiv
+        | Id::glGetQueryObjectivEXT
+        | Id::glGetQueryObjecti64vEXT
+        | Id::glGetQueryObjectui64vEXT => timers::answer_result(call, context),
+        Id::glQueryCounterEXT => timers::begin(call, context),
         Id::glGetProgramiv
             if call.get::<u32>(1) == DELETE_STATUS && context.doomed == Some(call.get(0)) =>
         {
-            write(call, 2, TRUE);
+            call.write(2, TRUE);
         }
         Id::glUseProgram => {
             context.note_state_call(call);
@@ -79,6 +85,7 @@ pub fn handle(call: &Call, context: &mut Context) {
             if context.open.as_ref().is_some_and(|it| !it.is_bound(gl)) {
                 context.end_unit(End::Natural);
             }
+            timers::begin(call, context);
             context.note_state_call(call);
         }
         Id::glBeginTransformFeedback | Id::glBeginConditionalRenderNV => {
@@ -117,26 +124,4 @@ fn insert(context: &mut Context, message: &str) {
     if message == FRAME_LABEL {
         context.flush(Boundary::Label, || {});
     }
-}
-
-/// Reading the flag clears it, so the app and the layer each keep a copy of their own.
-fn answer_disjoint(call: &Call, context: &mut Context) {
-    context.clock.look_for_disjoint(call.gl);
-    let is_set = std::mem::take(&mut context.clock.is_disjoint_for_app);
-    match call.twin() {
-        Id::glGetIntegerv => write(call, 1, i32::from(is_set)),
-        Id::glGetInteger64v => write(call, 1, i64::from(is_set)),
-        Id::glGetBooleanv => write(call, 1, u8::from(is_set)),
-        _ => write(call, 1, f32::from(is_set)),
-    }
-}
-
-/// Answers a query whose argument at `position` points to one `T`.
-fn write<T>(call: &Call, position: usize, value: T) {
-    let place: *mut T = call.get(position);
-    if !place.is_null() {
-        // SAFETY: the driver would write the same type there.
-        unsafe { place.write_unaligned(value) };
-    }
-    call.answer(0);
 }

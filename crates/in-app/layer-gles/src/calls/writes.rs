@@ -5,9 +5,10 @@ use drawscope_protocol::Mode;
 
 use super::Call;
 use crate::context::Context;
+use crate::describe::is_parameter_kept;
 use crate::gl::names::*;
 use crate::gl::{Id, Kind};
-use crate::state::{buffer_binding, texture_binding, whole_target};
+use crate::state::{Slot, buffer_binding, texture_binding, whole_target};
 use crate::track::TextureShape;
 use crate::unit::End;
 
@@ -49,12 +50,32 @@ pub fn texture(call: &Call, context: &mut Context) {
     if let Some(shape) = shape {
         context.group.lock().objects.define_texture(name, shape);
     }
-    let has_pixels = call.id.name().contains("Sub")
-        || (call.id.name().contains("TexImage") && call.arguments.last() != Some(&0));
-    if is_capturing && has_pixels {
+    // With a pixel buffer, the last argument is an offset and no pointer.
+    let has_source = || {
+        call.arguments.last() != Some(&0)
+            || (context.features.version >= 30 && call.gl.integer(PIXEL_UNPACK_BUFFER_BINDING) != 0)
+    };
+    let command = call.id.name();
+    if is_capturing && (command.contains("Sub") || (command.contains("TexImage") && has_source())) {
         context.upload(call, name, whole_target(call.get(0)));
     } else {
         context.note_state_call(call);
+    }
+}
+
+/// Ends the pass before a change to state that its snapshots do not hold.
+pub fn state(call: &Call, context: &mut Context) {
+    let Some(tape) = context.open.as_ref().and_then(|open| open.tape.as_ref()) else { return };
+    let is = |start| call.id.name().starts_with(start);
+    let is_kept = || is_parameter_kept(call.get(1), context.features.version);
+    if is("glTexParameter") && !is_kept() {
+        let name = bound_texture(call, context);
+        context.before_change(call, Kind::Texture, name);
+    } else if is("glSamplerParameter") && !is_kept() {
+        context.before_change(call, Kind::Sampler, call.get(0));
+    } else if is("glVertexAttribI4") && tape.needs(Slot::AttributeValue(call.get(0))) {
+        // A snapshot holds an attribute's value as floats.
+        context.end_unit(End::Cut(call.id));
     }
 }
 

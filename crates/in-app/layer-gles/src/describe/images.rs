@@ -22,9 +22,60 @@ pub struct Picture {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
-    Window,
+    /// The context may read from another surface than the one that it draws to.
+    Window {
+        is_readable: bool,
+    },
     Renderbuffer(u32),
-    Texture { name: u32, target: u32 },
+    Texture {
+        name: u32,
+        target: u32,
+    },
+}
+
+impl Picture {
+    pub fn layers(&self, mip: u32) -> std::ops::Range<u32> {
+        0..self.image.layers.max(self.image.depth >> mip)
+    }
+
+    /// What is drawn to comes out with its top row first, like a window. Other textures come out
+    /// as they were uploaded.
+    pub fn is_read_from_top(&self) -> bool {
+        self.image.is_target
+            && !matches!(self.source, Source::Texture { target: TEXTURE_CUBE_MAP, .. })
+    }
+}
+
+impl Source {
+    pub fn check_readable(self) -> Result<(), String> {
+        match self {
+            Self::Window { is_readable: false } => {
+                Err("the app reads from another EGL surface".to_owned())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Whether [`Describer::sampled`] keeps this parameter of a texture or a sampler.
+pub fn is_parameter_kept(name: u32, version: u32) -> bool {
+    match name {
+        TEXTURE_MIN_FILTER
+        | TEXTURE_MAG_FILTER
+        | TEXTURE_WRAP_S
+        | TEXTURE_WRAP_T
+        | TEXTURE_MAX_ANISOTROPY_EXT => true,
+        TEXTURE_WRAP_R
+        | TEXTURE_COMPARE_MODE
+        | TEXTURE_COMPARE_FUNC
+        | TEXTURE_MIN_LOD
+        | TEXTURE_MAX_LOD
+        | TEXTURE_BASE_LEVEL
+        | TEXTURE_MAX_LEVEL
+        | TEXTURE_SWIZZLE_R..=TEXTURE_SWIZZLE_A => version >= 30,
+        DEPTH_STENCIL_TEXTURE_MODE => version >= 31,
+        _ => false,
+    }
 }
 
 impl Describer<'_, '_> {

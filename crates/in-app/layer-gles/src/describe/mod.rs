@@ -12,7 +12,7 @@ use drawscope_capture::{Buffer, Sampler};
 use drawscope_protocol::{self as protocol, Descriptor, DescriptorSet, ViewObject};
 use rustc_hash::FxHashMap;
 
-pub use self::images::{Picture, Source};
+pub use self::images::{Picture, Source, is_parameter_kept};
 pub use self::pipeline::Pipeline;
 pub use self::render_state::{render_state, topology};
 pub use self::target::{Bound, Target, Window};

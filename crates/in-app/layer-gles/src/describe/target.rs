@@ -40,6 +40,8 @@ pub struct Bound {
     pub discarded: u32,
     /// Aspects that a draw or a clear may have changed.
     pub written: u32,
+    /// Aspects that a draw's depth or stencil test reads.
+    pub tested: u32,
 }
 
 impl Describer<'_, '_> {
@@ -148,9 +150,7 @@ impl Describer<'_, '_> {
                     .unwrap_or_else(|| get(FRAMEBUFFER_ATTACHMENT_TEXTURE_LAYER));
                 mip = get(FRAMEBUFFER_ATTACHMENT_TEXTURE_LEVEL);
                 layers = match self.views(binding, point) {
-                    0 if get(FRAMEBUFFER_ATTACHMENT_LAYERED) != 0 => {
-                        0..picture.image.layers.max(picture.image.depth >> mip)
-                    }
+                    0 if get(FRAMEBUFFER_ATTACHMENT_LAYERED) != 0 => picture.layers(mip),
                     0 => first..first + 1,
                     views => {
                         let first = get(FRAMEBUFFER_ATTACHMENT_TEXTURE_BASE_VIEW_INDEX_OVR);
@@ -165,7 +165,7 @@ impl Describer<'_, '_> {
         // A driver may give more bits than were asked for, and may tell of one aspect of two.
         let packed = picture.format.filter(|it| it.attachment_point() == DEPTH_STENCIL_ATTACHMENT);
         let format = packed.or(format).or(picture.format).ok_or(Unreachable)?;
-        let (cleared, undefined, discarded, written) = Default::default();
+        let (cleared, undefined, discarded, written, tested) = Default::default();
         Ok(Some(Bound {
             picture,
             format,
@@ -178,6 +178,7 @@ impl Describer<'_, '_> {
             undefined,
             discarded,
             written,
+            tested,
         }))
     }
 
@@ -208,9 +209,14 @@ impl Describer<'_, '_> {
             is_external: true,
             ..flat_target(format, window.size, self.machine.gl.integer(SAMPLES))
         };
-        let known = self.catalog.pictures.get(&image.id).cloned();
-        let picture = Picture { source: Source::Window, image, format: Some(format) };
-        known.unwrap_or_else(|| self.add_picture(picture))
+        let source = Source::Window { is_readable: window.is_readable };
+        match self.catalog.pictures.get_mut(&image.id) {
+            Some(known) => {
+                known.source = source;
+                known.clone()
+            }
+            None => self.add_picture(Picture { source, image, format: Some(format) }),
+        }
     }
 }
 
@@ -219,6 +225,8 @@ impl Describer<'_, '_> {
 pub struct Window {
     pub handle: usize,
     pub size: [u32; 2],
+    /// It is also the surface that the context reads from.
+    pub is_readable: bool,
 }
 
 /// An attachment that was deleted while attached, or has a format with no name.
@@ -235,12 +243,21 @@ impl Target {
         self.attachments.iter().any(|it| it.aspects & aspect != 0)
     }
 
+    pub fn is_layered(&self) -> bool {
+        self.view_mask != 0 || self.attachments.iter().any(|it| it.layers.len() > 1)
+    }
+
     pub fn colours(&self) -> impl Iterator<Item = &Bound> {
         self.attachments.iter().filter(|it| it.aspects == COLOR_BUFFER_BIT)
     }
 }
 
 impl Bound {
+    /// Whether the pass begins with what was in one of these aspects.
+    pub fn loads(&self, aspects: u32) -> bool {
+        aspects & !(self.cleared | self.undefined) != 0
+    }
+
     pub fn size(&self) -> [u32; 2] {
         [self.picture.image.width, self.picture.image.height].map(|side| (side >> self.mip).max(1))
     }

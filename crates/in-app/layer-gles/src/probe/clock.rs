@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use super::trial::Trust;
 use crate::gl::names::*;
 use crate::gl::{Gl, Id};
 use crate::state::Features;
@@ -9,10 +10,11 @@ use crate::state::Features;
 pub struct Clock {
     has_timers: bool,
     pub has_timestamps: bool,
-    /// Whether the timer has agreed with the wall clock, once that has been tried.
-    pub is_trusted: Option<bool>,
+    /// No timer is used before it has been tried.
+    pub trust: Option<Trust>,
     pub is_disjoint_for_app: bool,
-    is_disjoint: bool,
+    /// How often the GPU's timer has been found disjoint.
+    pub upsets: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,37 +41,49 @@ impl Clock {
         let bits = || gl.value(Id::glGetQueryivEXT, &[TIMESTAMP_EXT, QUERY_COUNTER_BITS_EXT]);
         let has_timestamps = has_timers && bits() > 0;
         gl.take_errors();
-        let is_trusted = (!has_timers).then_some(false);
-        Self {
-            has_timers,
-            has_timestamps,
-            is_trusted,
-            is_disjoint_for_app: false,
-            is_disjoint: false,
+        let trust = (!has_timers).then(|| Trust::none("the driver has none".to_owned()));
+        Self { has_timers, has_timestamps, trust, is_disjoint_for_app: false, upsets: 0 }
+    }
+
+    pub fn timer(&self) -> Timer {
+        match &self.trust {
+            Some(Trust { elapsed: Ok(()), .. }) => Timer::Elapsed,
+            _ if self.trusts_timestamps() => Timer::Timestamps,
+            _ => Timer::Wall,
         }
     }
 
-    pub fn timer(&self, gl: Gl, features: &Features) -> Timer {
-        match self.is_trusted {
-            Some(false) => Timer::Wall,
-            _ if !is_querying(gl, features, TIME_ELAPSED_EXT) => Timer::Elapsed,
-            _ if self.has_timestamps => Timer::Timestamps,
-            _ => Timer::Wall,
+    pub fn trusts_timestamps(&self) -> bool {
+        self.trust.as_ref().is_some_and(|trust| trust.timestamps.is_ok())
+    }
+
+    /// For the user, if a timer cannot be used.
+    pub fn note(&self) -> Option<String> {
+        match self.trust.as_ref()? {
+            Trust { timestamps: Ok(()), .. } => None,
+            Trust { elapsed: Ok(()), timestamps: Err(cause) } => Some(format!(
+                "only work that was replayed has times, since the GPU's timestamps cannot be \
+                 used: {cause}"
+            )),
+            Trust { elapsed: Err(cause), .. } => Some(format!(
+                "only work that was replayed has times, and those are by the wall clock, since \
+                 the GPU's timer cannot be used: {cause}"
+            )),
         }
     }
 
     pub fn look_for_disjoint(&mut self, gl: Gl) {
         let is_set = gl.integer(GPU_DISJOINT_EXT) != 0;
         self.is_disjoint_for_app |= is_set;
-        self.is_disjoint |= is_set;
+        self.upsets += u64::from(is_set);
     }
 
-    /// Whether something has upset the GPU's timer since this was last asked.
-    pub fn take_disjoint(&mut self, gl: Gl) -> bool {
+    /// A time is good if this is the same before it and after it has been read.
+    pub fn count_upsets(&mut self, gl: Gl) -> u64 {
         if self.has_timers {
             self.look_for_disjoint(gl);
         }
-        std::mem::take(&mut self.is_disjoint) && self.has_timers
+        self.upsets
     }
 }
 
@@ -121,7 +135,7 @@ pub fn between(first: u64, last: u64) -> f64 {
 
 /// Whether the app has a query running on a target that the context has.
 pub fn is_querying(gl: Gl, features: &Features, target: u32) -> bool {
-    let is_core = features.version >= 30 && target != TIME_ELAPSED_EXT;
+    let is_core = features.version >= 30;
     gl.value(if is_core { Id::glGetQueryiv } else { Id::glGetQueryivEXT }, &[target, CURRENT_QUERY])
         != 0
 }

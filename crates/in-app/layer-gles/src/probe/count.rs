@@ -7,9 +7,10 @@ use drawscope_capture::{PassKind, Stage, WorkCounts};
 use drawscope_protocol::{Data, Variant};
 
 use super::is_skipped;
+use super::plan::{execute, settings, swap_of};
 use super::programs::{Built, Programs};
 use super::read::Reader;
-use super::replay::{Replayer, execute, settings, swap_of};
+use super::replay::Replayer;
 use super::surface::{
     attach, blit, framebuffer_of, image_like, read_pixels, renderbuffer, texture, write_plainly,
 };
@@ -17,25 +18,48 @@ use crate::describe::{Source, Target};
 use crate::formats::Format;
 use crate::gl::Id;
 use crate::gl::names::*;
-use crate::state::{Machine, Slot};
+use crate::state::{Features, Machine, Slot};
 use crate::tape::{Tape, Taped};
 
-const COUNTS: Format = Format { internal: RGBA16F, name: "R16G16B16A16_SFLOAT" };
+/// Past its limit, adding 1 changes nothing.
+const HALVES: Counts =
+    Counts { format: Format { internal: RGBA16F, name: "R16G16B16A16_SFLOAT" }, limit: 2048 };
+/// Past its limit, the sum of a column might not fit.
+const FLOATS: Counts =
+    Counts { format: Format { internal: RGBA32F, name: "R32G32B32A32_SFLOAT" }, limit: 1 << 20 };
 const SUMS: Format = Format { internal: RGBA32UI, name: "R32G32B32A32_UINT" };
 /// Each column is summed in this many parts, since GPUs shade blocks of pixels.
 const PARTS: u32 = 4;
 /// How many groups of four draws, one to a channel, are summed before the sums are read.
 const GROUPS_AT_ONCE: usize = 64;
+/// A sum has all bits set if one of its counts has reached the limit, which is in `where`.
 const SUM_COLUMNS: &str = "
     uniform highp sampler2D counts;
+    uniform highp ivec2 where;
     out highp uvec4 sum;
     void main() {
-        highp vec4 total = vec4(0);
+        highp uvec4 total = uvec4(0), most = uvec4(0);
         highp ivec2 at = ivec2(gl_FragCoord.xy);
-        for (highp int y = at.y % 4; y < textureSize(counts, 0).y; y += 4)
-            total += texelFetch(counts, ivec2(at.x, y), 0);
-        sum = uvec4(total);
+        for (highp int y = at.y % 4; y < textureSize(counts, 0).y; y += 4) {
+            highp uvec4 count = uvec4(texelFetch(counts, ivec2(at.x, y), 0));
+            total += count;
+            most = max(most, count);
+        }
+        sum = total | (uvec4(0) - uvec4(greaterThanEqual(most, uvec4(where.x))));
     }";
+
+/// What a pixel's count is added up in.
+#[derive(Clone, Copy)]
+struct Counts {
+    format: Format,
+    limit: u32,
+}
+
+impl Counts {
+    fn widest(features: &Features) -> Self {
+        if features.has("GL_EXT_float_blend") { FLOATS } else { HALVES }
+    }
+}
 
 /// A framebuffer with counts for colour, and a copy of the pass's depth and stencil.
 struct Counter {
@@ -45,7 +69,7 @@ struct Counter {
 }
 
 pub fn work(
-    replayer: &Replayer,
+    replayer: &mut Replayer,
     machine: &mut Machine,
     programs: &mut Programs,
     variant: &Variant,
@@ -68,8 +92,23 @@ pub fn work(
     }
     if tape.kind == PassKind::Render && !tape.draws.is_empty() {
         // Where pixels cannot be counted, the picture of overdraw says why.
-        for (draw, pixels) in pixels(replayer, machine, programs, variant).unwrap_or_default() {
-            counts[draw as usize].samples_passed = Some(pixels * u64::from(tape.target.samples));
+        let widest = Counts::widest(machine.features);
+        let mut count =
+            |kind| pixels(replayer, machine, programs, variant, kind).unwrap_or_default();
+        let is_cut_off = |all: &[(u32, Option<u64>)]| all.iter().any(|it| it.1.is_none());
+        let mut reached = count(HALVES);
+        if is_cut_off(&reached) && widest.limit > HALVES.limit {
+            reached = count(widest);
+        }
+        if is_cut_off(&reached) {
+            let limit = widest.limit;
+            replayer.notes.push(format!(
+                "a draw that reaches one pixel {limit} times has no count of samples"
+            ));
+        }
+        for (draw, pixels) in reached {
+            counts[draw as usize].samples_passed =
+                pixels.map(|it| it * u64::from(tape.target.samples));
         }
     }
     Ok(counts)
@@ -86,14 +125,16 @@ fn group_size(machine: &Machine, command: &Taped) -> Option<[u32; 3]> {
     Some([size[0], size[1], size[2]])
 }
 
-/// How many pixels each draw reached, for those that have a program that counts.
+/// How many pixels each draw reached, for those that have a program that counts. `None` if
+/// it reached one of them too often.
 fn pixels(
     replayer: &Replayer,
     machine: &mut Machine,
     programs: &mut Programs,
     variant: &Variant,
-) -> Result<Vec<(u32, u64)>, String> {
-    let counter = Counter::new(replayer, machine)?;
+    kind: Counts,
+) -> Result<Vec<(u32, Option<u64>)>, String> {
+    let counter = Counter::new(replayer, machine, kind.format)?;
     let [width, _] = counter.size;
     let sums = Source::Renderbuffer(renderbuffer(
         machine,
@@ -129,7 +170,7 @@ fn pixels(
                 SUM_COLUMNS,
                 (counter.counts, TEXTURE_2D),
                 rectangle,
-                [0; 2],
+                [kind.limit, 0],
             )?;
             counter.clear(machine);
         }
@@ -139,8 +180,9 @@ fn pixels(
             let bytes = read_pixels(machine, sums, size, UNSIGNED_INT);
             let words = bytes.as_chunks::<4>().0;
             let groups = words.chunks((4 * PARTS * width) as usize);
-            let channel = |group: &[[u8; 4]], at| -> u64 {
-                group[at..].iter().step_by(4).map(|word| u64::from(u32::from_ne_bytes(*word))).sum()
+            let channel = |group: &[[u8; 4]], at| -> Option<u64> {
+                let sums = group[at..].iter().step_by(4).map(|word| u32::from_ne_bytes(*word));
+                sums.map(|sum| (sum != u32::MAX).then_some(u64::from(sum))).sum()
             };
             totals.extend(
                 groups.flat_map(|group| [0, 1, 2, 3].map(|at| channel(group, at))).take(unread),
@@ -159,7 +201,7 @@ pub fn fragments(
     variant: &Variant,
     counted: &[Range<u32>],
 ) -> Result<Data, String> {
-    let counter = Counter::new(replayer, machine)?;
+    let counter = Counter::new(replayer, machine, Counts::widest(machine.features).format)?;
     for command in kept(replayer.tape, variant) {
         let is_counted =
             command.draw.is_some_and(|draw| counted.iter().any(|it| it.contains(&draw)));
@@ -180,9 +222,9 @@ fn kept<'a>(tape: &'a Tape, variant: &'a Variant) -> impl Iterator<Item = &'a Ta
 }
 
 impl Counter {
-    fn new(replayer: &Replayer, machine: &mut Machine) -> Result<Self, String> {
-        let Target { framebuffer: theirs, attachments, size, view_mask, .. } =
-            &replayer.tape.target;
+    fn new(replayer: &Replayer, machine: &mut Machine, format: Format) -> Result<Self, String> {
+        let target @ Target { attachments, size, .. } = &replayer.tape.target;
+        let theirs = replayer.scratch.as_ref().map_or(target.framebuffer, |it| it.framebuffer);
         let features = machine.features;
         let has_floats = ["GL_EXT_color_buffer_half_float", "GL_EXT_color_buffer_float"]
             .iter()
@@ -190,16 +232,16 @@ impl Counter {
         if features.version < 30 || (features.version < 32 && !has_floats) {
             return Err("the context cannot draw to a floating-point target".to_owned());
         }
-        if *view_mask != 0 || attachments.iter().any(|it| it.layers.len() > 1) {
+        if target.is_layered() {
             return Err("it draws to several layers at once".to_owned());
         }
         replayer.rewind(machine)?;
         machine.gl.take_errors();
-        let counts = texture(machine, COUNTS, *size);
+        let counts = texture(machine, format, *size);
         let framebuffer = framebuffer_of(
             machine,
             Source::Texture { name: counts, target: TEXTURE_2D },
-            COUNTS,
+            format,
             0,
             0,
         );
@@ -214,7 +256,7 @@ impl Counter {
         }
         let loaded = tested().map(|it| it.aspects & !it.cleared).fold(0, |all, bits| all | bits);
         if loaded != 0 {
-            blit(machine, *theirs, framebuffer, loaded, *size);
+            blit(machine, theirs, framebuffer, loaded, *size);
         }
         let counter = Self { framebuffer, counts, size: *size };
         counter.clear(machine);
@@ -238,9 +280,7 @@ impl Counter {
     ) {
         let is_colour_clear = command.id.name().starts_with("glClearBuffer")
             && command.arguments[0] == u64::from(COLOR);
-        let is_invalidate =
-            matches!(command.id, Id::glInvalidateFramebuffer | Id::glDiscardFramebufferEXT);
-        if is_colour_clear || is_invalidate {
+        if is_colour_clear {
             return;
         }
         machine.set(Slot::Framebuffer(DRAW_FRAMEBUFFER), [self.framebuffer]);

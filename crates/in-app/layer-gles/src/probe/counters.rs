@@ -6,8 +6,9 @@ use drawscope_layer_core::KernelCounters;
 use drawscope_protocol::{CounterList, Variant};
 
 use super::monitor::{self, Counter, Monitor, is_qualcomms};
+use super::plan::Moment;
 use super::programs::Programs;
-use super::replay::{Moment, Replayer};
+use super::replay::Replayer;
 use crate::gl::names::PERFMON_GLOBAL_MODE_QCOM;
 use crate::state::Machine;
 

@@ -9,11 +9,15 @@ mod clock;
 mod count;
 mod counters;
 mod monitor;
+mod plan;
 mod programs;
 mod read;
 mod replay;
+mod results;
 mod saved;
+mod scratch;
 mod surface;
+mod trial;
 
 use drawscope_capture::{Pass, PassKind};
 use drawscope_protocol::{Event, Read, Reply, Request, Unit, UnitTime, Variant};
@@ -25,6 +29,7 @@ use self::read::Reader;
 pub use self::read::external_size;
 use self::replay::Replayer;
 pub use self::saved::Saved;
+pub use self::trial::{Trust, try_timers};
 use crate::context::Context;
 use crate::describe::Describer;
 use crate::gl::names::*;
@@ -44,8 +49,7 @@ pub fn pause(
     let Shared { session: Some(session), frame, .. } = shared else { return };
     let cannot_pause = match tape.kind {
         PassKind::Transfer => Some("a transfer is timed as it passes"),
-        _ if context.is_conditional => Some("conditional rendering was on"),
-        _ => context.obstacle.or(why_no_drawing(context.gl, &context.features)),
+        _ => context.why_no_own_work(),
     };
     let unit = Unit {
         index: time.index,
@@ -59,6 +63,9 @@ pub fn pause(
         is_contended: false,
     };
     session.send(&Event::Objects(std::mem::take(&mut frame.catalog.unsent)));
+    if let Some(note) = context.clock.note().filter(|_| !context.features.is_software) {
+        session.send(&Event::Note(note));
+    }
     let unit = Event::Unit(Box::new(unit));
     if cannot_pause.is_some() {
         return session.send(&unit);
@@ -69,7 +76,8 @@ pub fn pause(
         gl.take_errors();
         serve(request, &mut replayer, &mut Machine::new(gl, features), frame)
     });
-    let objects = replayer.finish(&mut Machine::new(gl, features), &frame.programs);
+    replayer.notes.drain(..).for_each(|note| session.send(&Event::UnitNote(note)));
+    let objects = replayer.finish(&mut Machine::new(gl, features));
     tape.adopt(objects);
     session.pause(&Event::Ran, |request| serve_reads(request, gl, features, frame));
 }
@@ -88,6 +96,13 @@ pub fn present(context: &mut Context, shared: &mut Shared) {
         session.send(&Event::Objects(std::mem::take(&mut frame.catalog.unsent)));
         let event = Event::Presenting { image_id: colour.picture.image.id };
         session.pause(&event, |request| serve_reads(request, gl, features, frame));
+    }
+}
+
+impl Context {
+    pub fn why_no_own_work(&self) -> Option<&'static str> {
+        let conditional = self.is_conditional.then_some("conditional rendering was on");
+        conditional.or(self.obstacle).or_else(|| why_no_drawing(self.gl, &self.features))
     }
 }
 
@@ -147,8 +162,8 @@ fn serve(
     frame: &mut Frame,
 ) -> Result<Reply, String> {
     let Frame { catalog, programs, .. } = frame;
-    let read = |machine: &mut Machine, programs: &mut Programs, reads: &[Read]| {
-        Reply::Data(Reader { machine, programs }.read_all(reads, catalog))
+    let read = |machine: &mut Machine, programs: &mut Programs, reads: &[Read], scratch| {
+        Reply::Data(Reader { machine, programs }.read_all(reads, catalog, scratch))
     };
     match request {
         Request::Protect(_) => replayer.protect(machine, programs).map(|()| Reply::Done),
@@ -172,14 +187,14 @@ fn serve(
         }
         Request::Render { variant, reads } => {
             replayer.run(machine, programs, &variant)?;
-            Ok(read(machine, programs, &reads))
+            Ok(read(machine, programs, &reads, replayer.scratch.as_ref()))
         }
         Request::Read(reads) => {
             // The host wants what the unit was given, and its shaders may have stored over that.
             if replayer.tape.before.has_storage() && replayer.protect(machine, programs).is_ok() {
                 replayer.rewind(machine)?;
             }
-            Ok(read(machine, programs, &reads))
+            Ok(read(machine, programs, &reads, None))
         }
         Request::ProgramBinary { pipeline_id } => {
             Ok(Reply::Data(vec![binary::of(replayer.tape, machine, pipeline_id)]))
@@ -205,7 +220,7 @@ fn serve_reads(
     let Request::Read(reads) = request else { return Err("only reads work here".to_owned()) };
     let mut reader =
         Reader { machine: &mut Machine::new(gl, features), programs: &mut frame.programs };
-    Ok(Reply::Data(reader.read_all(&reads, &frame.catalog)))
+    Ok(Reply::Data(reader.read_all(&reads, &frame.catalog, None)))
 }
 
 fn is_skipped(variant: &Variant, draw: u32) -> bool {

@@ -134,7 +134,7 @@ impl Built {
     }
 }
 
-fn link(
+pub fn link(
     gl: Gl,
     sources: &[(Stage, String)],
     attributes: &[(String, u32, u32)],

@@ -9,6 +9,7 @@ use drawscope_protocol::{BufferRange, Data, PixelLayout, Read};
 
 use super::buffers::read_buffer;
 use super::programs::Programs;
+use super::scratch::Scratch;
 use super::surface::{blit, framebuffer_of, read_pixels, renderbuffer, texture, write_plainly};
 use super::why_no_drawing;
 use crate::describe::{Catalog, Contents, Picture, Source};
@@ -134,7 +135,13 @@ pub fn external_size(machine: &mut Machine, name: u32) -> Result<[u32; 2], Strin
 }
 
 impl Reader<'_, '_> {
-    pub fn read_all(&mut self, reads: &[Read], catalog: &Catalog) -> Vec<Result<Data, String>> {
+    /// The pictures of a `scratch` framebuffer are read in place of the app's.
+    pub fn read_all(
+        &mut self,
+        reads: &[Read],
+        catalog: &Catalog,
+        scratch: Option<&Scratch>,
+    ) -> Vec<Result<Data, String>> {
         let (gl, features) = (self.machine.gl, self.machine.features);
         let read = |read: &Read| {
             // So that each read's copies are freed before the next is made.
@@ -142,21 +149,24 @@ impl Reader<'_, '_> {
             match *read {
                 Read::Buffer(range) => buffer(machine, range, catalog),
                 Read::Image { image_id, mip, base_layer, layers, stencil } => {
+                    let mut reader = Reader { machine, programs: self.programs };
+                    let mut in_place = scratch.iter().flat_map(|it| &it.pictures);
+                    if let Some(picture) = in_place.find(|it| it.image.id == image_id) {
+                        return reader.image(picture, 0, 0..1, stencil);
+                    }
                     let picture =
                         catalog.pictures.get(&image_id).ok_or("the image is not known")?;
                     let layers = match picture.image.depth {
                         1 => base_layer..base_layer + layers,
                         depth => 0..(depth >> mip).max(1),
                     };
-                    Reader { machine, programs: self.programs }.image(picture, mip, layers, stencil)
+                    reader.image(picture, mip, layers, stencil)
                 }
             }
         };
         reads.iter().map(read).collect()
     }
 
-    /// What is drawn to comes out with its top row first, like a window. Other textures come out
-    /// as they were uploaded.
     pub fn image(
         &mut self,
         picture: &Picture,
@@ -165,10 +175,10 @@ impl Reader<'_, '_> {
         is_stencil: bool,
     ) -> Result<Data, String> {
         let Picture { source, image, format } = picture;
+        source.check_readable()?;
         let size = [image.width, image.height].map(|side| (side >> mip).max(1));
         let is_stencil = is_stencil || image.format == "S8_UINT";
         let packing = Packing::of(&image.format, is_stencil);
-        let is_cube = matches!(source, Source::Texture { target: TEXTURE_CUBE_MAP, .. });
         let (mut bytes, version) = (Vec::new(), self.machine.features.version);
         // A blit of depth needs the very format that the driver chose, which sampling does not.
         let is_sampled = version >= 30
@@ -185,7 +195,7 @@ impl Reader<'_, '_> {
                     return Err("OpenGL ES 2.0 cannot read a compressed texture".to_owned());
                 }
             };
-            add_rows(&mut bytes, &pixels, size, packing.bytes, image.is_target && !is_cube);
+            add_rows(&mut bytes, &pixels, size, packing.bytes, picture.is_read_from_top());
         }
         self.machine.gl.check("to read it")?;
         Ok(data(bytes, packing, size, layers.len() as u32))
@@ -193,7 +203,7 @@ impl Reader<'_, '_> {
 
     /// The red channel of a texture of the layer's own.
     pub fn counts(&mut self, name: u32, size: [u32; 2]) -> Result<Data, String> {
-        let expression = "uvec4(packHalf2x16(vec2(t.r, 0)))";
+        let expression = "uvec4(packHalf2x16(vec2(min(t.r, 65504.0), 0)))";
         let packing = Packing { format: "R16_SFLOAT", bytes: 2, prefix: "", expression };
         let (pixels, mut bytes) =
             (self.sample((name, TEXTURE_2D), 0, 0, size, packing, false)?, Vec::new());

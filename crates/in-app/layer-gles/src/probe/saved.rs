@@ -13,13 +13,13 @@ use crate::state::{Machine, Slot};
 #[derive(Default)]
 pub struct Saved {
     /// In the order of the target's attachments.
-    pub attachments: Vec<Result<Backup, String>>,
+    attachments: Vec<Result<Backup, String>>,
     storage: Vec<(Storage, Result<Backup, String>)>,
 }
 
 /// What a shader may store to.
 #[derive(Clone)]
-enum Storage {
+pub enum Storage {
     Buffer(u32),
     /// With its mip.
     Image(Picture, u32),
@@ -70,7 +70,7 @@ impl Saved {
                 Ok(Backup::Buffer { theirs, ours: copy_buffer(machine, theirs, 0..size, 0)?, size })
             }),
             Storage::Image(picture, mip) => {
-                let layers = 0..picture.image.layers.max(picture.image.depth >> mip);
+                let layers = picture.layers(*mip);
                 let format = picture.format.ok_or_else(|| "its format is not known".to_owned());
                 format.and_then(|format| Backup::of_image(machine, picture, format, *mip, layers))
             }
@@ -82,12 +82,26 @@ impl Saved {
         !self.storage.is_empty()
     }
 
+    pub fn storage(&self) -> impl Iterator<Item = &Storage> {
+        self.storage.iter().map(|it| &it.0)
+    }
+
     /// The same things as they are now.
     pub fn again(&self, machine: &mut Machine, attachments: &[Bound]) -> Self {
         let mut saved = Self::default();
         attachments.iter().for_each(|bound| saved.add_attachment(machine, bound));
         self.storage.iter().for_each(|(storage, _)| saved.add_storage(machine, storage.clone()));
         saved
+    }
+
+    /// Why one of the attachments that are `needed` has no copy.
+    pub fn missing_attachment(
+        &self,
+        attachments: &[Bound],
+        needed: impl Fn(&Bound) -> bool,
+    ) -> Option<String> {
+        let mut backups = attachments.iter().zip(&self.attachments).filter(|it| needed(it.0));
+        backups.find_map(|(_, backup)| backup.as_ref().err().cloned())
     }
 
     /// Why something that a shader stores to has no copy.
@@ -100,9 +114,13 @@ impl Saved {
         if self.has_storage() {
             machine.gl.glMemoryBarrier(ALL_BARRIER_BITS);
         }
+        self.restore_attachments(machine, wanted);
+        self.storage.iter().flat_map(|it| &it.1).for_each(|backup| backup.copy(machine, true));
+    }
+
+    pub fn restore_attachments(&self, machine: &mut Machine, wanted: impl Fn(usize) -> bool) {
         let attachments = self.attachments.iter().enumerate().filter(|(at, _)| wanted(*at));
-        let backups = attachments.map(|it| it.1).chain(self.storage.iter().map(|it| &it.1));
-        backups.flatten().for_each(|backup| backup.copy(machine, true));
+        attachments.flat_map(|it| it.1).for_each(|backup| backup.copy(machine, true));
     }
 }
 
@@ -116,6 +134,7 @@ impl Backup {
     ) -> Result<Self, String> {
         let (Picture { source, image, .. }, version) = (picture, machine.features.version);
         let size = [image.width, image.height].map(|side| (side >> mip).max(1));
+        source.check_readable()?;
         machine.gl.take_errors();
         let backup = match (*source, image.samples) {
             _ if version < 30 => return Err("OpenGL ES 2.0 cannot copy it".to_owned()),

@@ -15,8 +15,11 @@ pub fn framebuffer_of(
     mip: u32,
     layer: u32,
 ) -> u32 {
-    let framebuffer =
-        if source == Source::Window { 0 } else { machine.temporary(Kind::Framebuffer) };
+    let framebuffer = if matches!(source, Source::Window { .. }) {
+        0
+    } else {
+        machine.temporary(Kind::Framebuffer)
+    };
     machine.set(Slot::Framebuffer(DRAW_FRAMEBUFFER), [framebuffer]);
     attach(machine, source, format.attachment_point(), mip, layer);
     framebuffer
@@ -26,7 +29,7 @@ pub fn framebuffer_of(
 pub fn attach(machine: &Machine, source: Source, point: u32, mip: u32, layer: u32) {
     let (gl, mip) = (machine.gl, mip as i32);
     match source {
-        Source::Window => {}
+        Source::Window { .. } => {}
         Source::Renderbuffer(name) => {
             gl.glFramebufferRenderbuffer(FRAMEBUFFER, point, RENDERBUFFER, name)
         }
@@ -49,22 +52,16 @@ pub fn attach(machine: &Machine, source: Source, point: u32, mip: u32, layer: u3
 }
 
 /// `samples` is 1 without multisampling.
-pub fn renderbuffer(
-    machine: &mut Machine,
-    format: Format,
-    [width, height]: [u32; 2],
-    samples: u32,
-) -> u32 {
+pub fn renderbuffer(machine: &mut Machine, format: Format, size: [u32; 2], samples: u32) -> u32 {
     let name = machine.temporary(Kind::Renderbuffer);
     machine.set(Slot::Renderbuffer, [name]);
-    let samples = if samples > 1 { samples as i32 } else { 0 };
-    machine.gl.glRenderbufferStorageMultisample(
-        RENDERBUFFER,
-        samples,
-        storable(format),
-        width as i32,
-        height as i32,
-    );
+    let (gl, format, [width, height]) = (machine.gl, storable(format), size.map(u32::cast_signed));
+    match samples as i32 {
+        ..2 => gl.glRenderbufferStorage(RENDERBUFFER, format, width, height),
+        samples => {
+            gl.glRenderbufferStorageMultisample(RENDERBUFFER, samples, format, width, height)
+        }
+    }
     name
 }
 

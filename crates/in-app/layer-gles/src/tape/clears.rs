@@ -56,9 +56,7 @@ impl Tape {
     pub fn add_invalidate(&mut self, call: &Call, context: &mut Context) {
         context.note_state_call(call);
         let points = call.array::<u32>(2, call.get(1));
-        let mut taped = Taped::new(call);
-        taped.keep(2, points.iter().flat_map(|point| point.to_ne_bytes()));
-        taped.arguments[1] = points.len() as u64;
+        let mut taped = Taped { invalidated: Some(points.to_vec()), ..Taped::new(call) };
         let slot = Slot::Framebuffer(DRAW_FRAMEBUFFER);
         taped.need(&mut Machine::new(context.gl, &context.features), slot);
         self.commands.push(taped);

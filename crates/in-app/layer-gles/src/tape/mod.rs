@@ -16,11 +16,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::buffers::Use;
 use self::geometry::Elements;
 use crate::calls::Call;
-use crate::context::Context;
+use crate::context::{Context, Surface};
 use crate::describe::{Describer, Pipeline, Source, Target, Window};
 use crate::gl::{Gl, Id, Kind};
 use crate::probe::Saved;
-use crate::state::{Machine, Setting};
+use crate::state::{Machine, Setting, Slot};
 
 #[derive(Default)]
 pub struct Tape {
@@ -54,6 +54,8 @@ pub struct Taped {
     /// For a draw or a dispatch: its position among those, and its programs if it has any.
     pub draw: Option<u32>,
     pub pipeline: Option<Arc<Pipeline>>,
+    /// For an invalidate: its attachment points.
+    pub invalidated: Option<Vec<u32>>,
     elements: Elements,
     /// The vertices that it fetches, once that has been needed.
     vertices: Option<Range<u64>>,
@@ -63,9 +65,10 @@ pub struct Taped {
 
 impl Taped {
     fn new(call: &Call) -> Self {
-        let (settings, draw, pipeline, elements, vertices, memory) = Default::default();
+        let (settings, draw, pipeline, invalidated, elements, vertices, memory) =
+            Default::default();
         let (id, arguments) = (call.id, call.arguments.to_vec());
-        Self { id, arguments, settings, draw, pipeline, elements, vertices, memory }
+        Self { id, arguments, settings, draw, pipeline, invalidated, elements, vertices, memory }
     }
 
     /// Makes an argument point to a copy of these bytes.
@@ -78,7 +81,8 @@ impl Taped {
 
 impl Context {
     pub fn window(&self) -> Window {
-        Window { handle: self.surface.handle, size: self.surface_size() }
+        let Surface { handle, read, .. } = self.surface;
+        Window { handle, size: self.surface_size(), is_readable: read == handle }
     }
 
     fn describe<T>(&self, work: impl FnOnce(&mut Describer) -> T) -> T {
@@ -105,7 +109,7 @@ impl Tape {
             for bound in &tape.target.attachments {
                 tape.before.add_attachment(describer.machine, bound);
                 tape.used.extend(match bound.picture.source {
-                    Source::Window => None,
+                    Source::Window { .. } => None,
                     Source::Renderbuffer(name) => Some((Kind::Renderbuffer, name)),
                     Source::Texture { name, .. } => Some((Kind::Texture, name)),
                 });
@@ -121,6 +125,10 @@ impl Tape {
     pub fn uses(&self, kind: Kind, name: u32) -> bool {
         self.used.contains(&(kind, name))
             || (kind == Kind::Buffer && self.buffer_uses.contains_key(&name))
+    }
+
+    pub fn needs(&self, slot: Slot) -> bool {
+        self.commands.iter().flat_map(|it| &it.settings).any(|setting| setting.0 == slot)
     }
 
     pub fn add_barrier(&mut self, call: &Call) {

@@ -234,9 +234,11 @@ impl Tape {
 
         let state = render_state(machine, &self.target);
         let depth = if state.depth_write { DEPTH_BUFFER_BIT } else { 0 };
+        let tested_depth = if machine.name(Slot::Enabled(DEPTH_TEST)) != 0 { DEPTH_BUFFER_BIT } else { 0 };
         let stencil = if state.stencil_test { STENCIL_BUFFER_BIT } else { 0 };
         for bound in &mut self.target.attachments {
             bound.written |= bound.aspects & (COLOR_BUFFER_BIT | depth | stencil);
+            bound.tested |= bound.aspects & (tested_depth | stencil);
         }
         let position = self.states.iter().position(|it| *it == state).unwrap_or_else(|| {
             self.states.push(state);

@@ -22,7 +22,10 @@ impl Tape {
             let is_new = describer.machine.features.version >= 30;
             let colour = |query| if is_new { gl.integer(query) } else { COLOR_ATTACHMENT0 };
             let mut attached = |binding, point| {
-                Some(describer.attachment(binding, point, window).ok()??.picture.image.id)
+                let picture = describer.attachment(binding, point, window).ok()??.picture;
+                let is_known =
+                    binding == DRAW_FRAMEBUFFER || picture.source.check_readable().is_ok();
+                is_known.then_some(picture.image.id)
             };
             match call.twin() {
                 Id::glBlitFramebuffer => {

@@ -63,5 +63,7 @@ named_enum! {
         Replay = "replay",
         /// Read from another tool's file.
         Imported = "imported",
+        /// The time that a software driver spent in the app's calls.
+        WallClock = "wall_clock",
     }
 }

@@ -155,7 +155,7 @@ impl<'a> Run<'a> {
         let is_paused = match &event {
             Event::Unit(unit) => unit.cannot_pause.is_none(),
             Event::Ran | Event::Presenting { .. } => true,
-            Event::Objects(_) | Event::Note(_) | Event::LeftOut(_) => false,
+            Event::Objects(_) | Event::Note(_) | Event::UnitNote(_) | Event::LeftOut(_) => false,
             // Surveyed frames have all been timed before the first unit.
             Event::Timed { frame, times } if has_begun => {
                 // They are no survey, but they tell the next capture where the time is.

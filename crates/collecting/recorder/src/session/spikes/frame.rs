@@ -10,6 +10,7 @@ use drawscope_measure::{level, sum};
 use drawscope_protocol::{Counts, Outline, OutlinedDraw, OutlinedUnit};
 
 use super::watch::{Spike, Watched, median};
+use crate::survey::method_in_passing;
 
 const NOT_REPLAYED: &str =
     "a frame that was only watched is not replayed, so only its passes have times";
@@ -27,8 +28,8 @@ pub fn both(spike: &Spike, source: &Source) -> [Frame; 2] {
     let sides =
         [(normal, alike, wall_ns, false), (&spike.slow, vec![&spike.slow], spike.wall_ns, true)];
     sides.map(|(watched, timed, wall_ns, is_spike)| {
-        let mut frame =
-            assemble(watched, &timed, if is_spike { Method::Timestamp } else { Method::Survey });
+        let method = if is_spike { method_in_passing(source) } else { Method::Survey };
+        let mut frame = assemble(watched, &timed, method);
         frame.source = Source {
             name: format!("{} ({})", source.name, if is_spike { "spike" } else { "normal" }),
             frame_number: Some(watched.number),

@@ -117,3 +117,19 @@ fn program_binary() {
     assert_eq!(capture.uniform(capture.draws::<2>()[1], "place"), [2.0, 0.0]);
     assert!(capture.frame.notes.iter().any(|note| note.contains("a program binary")));
 }
+
+#[test]
+fn stacked_instances() {
+    let capture = record("stacked_instances");
+    assert_eq!(samples_passed(&capture), [Some(5000 * TILE), Some(TILE)]);
+    let overdraw = tile(&capture, &capture.frame.passes[0].overdraw, 0);
+    assert_eq!(overdraw, half::f16::from_f32(5000.0).to_le_bytes());
+}
+
+#[test]
+fn a_count_that_mesa_cannot_hold_without_float_blending_is_missing() {
+    let app = App::new(&*ZOO, &["stacked_instances"]);
+    let capture = app.with("MESA_EXTENSION_OVERRIDE", "-GL_EXT_float_blend").record(&[]);
+    assert_eq!(samples_passed(&capture), [None, Some(TILE)]);
+    assert_noted(&capture.frame.passes[0].notes, "one pixel 2048 times");
+}

@@ -4,8 +4,10 @@
 mod contents;
 mod demo;
 mod passes;
+mod replays;
 mod routes;
 mod side_effects;
+mod timers;
 
 use std::process::Command;
 
@@ -26,6 +28,17 @@ fn every_gles_case_has_a_test() {
     assert!(cases.lines().any(|case| case == "dlsym"), "the zoo listed {cases:?}");
     let untested = cases.lines().filter(|case| !tests.contains(&format!("::{case}: test")));
     assert_eq!(untested.collect::<Vec<_>>(), [""; 0]);
+}
+
+/// The case loads the layer by itself.
+fn record_as_android(case: &str) -> Capture {
+    let script = r#"export ZOO_GLES_LAYER="${LD_PRELOAD%%:*}"; unset LD_PRELOAD; exec "$@""#;
+    App::new(&*ZOO, &[case]).record_through(&[], &["sh", "-c", script, "sh"])
+}
+
+#[track_caller]
+fn assert_noted(notes: &[String], words: &str) {
+    assert!(notes.iter().any(|note| note.contains(words)), "{notes:?}");
 }
 
 /// The bytes of the middle of a tile, which lies in the picture's bottom row.

@@ -69,8 +69,9 @@ fn multisampled() {
 #[test]
 fn multisampled_surface() {
     let capture = record("multisampled_surface");
-    assert_replayed(&capture.frame.draws[..1]);
-    assert_refused(capture.draws::<2>()[1], "its samples cannot be copied");
+    assert_replayed(&capture.frame.draws[..2]);
+    assert_noted(&capture.frame.passes[0].notes, "on a framebuffer like its own");
+    assert_refused(capture.draws::<3>()[2], "its samples cannot be copied");
     assert_eq!(tile(&capture, &capture.frame.screenshot, 0), [102, 0, 0, 102]);
 }
 
@@ -85,4 +86,15 @@ fn labels() {
     let pass = &capture.frame.passes[0];
     assert_eq!((pass.markers.join("/"), pass.name.as_deref()), ("World".into(), Some("Canvas")));
     assert_eq!(capture.pipeline(first).name.as_deref(), Some("Plain «tint»"));
+}
+
+#[test]
+fn pixel_buffer() {
+    let capture = record("pixel_buffer");
+    capture.assert_passes(&[Transfer, Render]);
+    let is_software = capture.frame.source.device.is_software;
+    let method = Some(if is_software { Method::WallClock } else { Method::Timestamp });
+    let uploads = capture.frame.passes[0].transfers.iter();
+    let uploads: Vec<_> = uploads.map(|it| (it.call.name.as_str(), it.time.method)).collect();
+    assert_eq!(uploads, [("glTexImage2D", method); 2]);
 }

@@ -52,10 +52,7 @@ fn linked() {
 
 #[test]
 fn android_loader() {
-    let script = r#"export ZOO_GLES_LAYER="${LD_PRELOAD%%:*}"; unset LD_PRELOAD; exec "$@""#;
-    assert_two_tiles(
-        &App::new(&*ZOO, &["android_loader"]).record_through(&[], &["sh", "-c", script, "sh"]),
-    );
+    assert_two_tiles(&record_as_android("android_loader"));
 }
 
 #[test]
@@ -100,4 +97,16 @@ fn dlsym_finds_no_driver_that_is_not_there() {
     let folder = tempfile::tempdir().unwrap();
     let (_, run) = App::new("python3", &["-c", script]).run_recorded(&[], &[], folder.path());
     assert_eq!(run.said("result"), ["False True"], "{}", run.log);
+}
+
+#[test]
+fn on_mesas_zink_one_side_is_recorded_and_named() {
+    let app = App::new(&*ZOO, &["proc_address"]).with("LIBGL_ALWAYS_SOFTWARE", "1");
+    let app = app.with("MESA_LOADER_DRIVER_OVERRIDE", "zink").with("GALLIUM_DRIVER", "zink");
+    let chosen = app.record(&["--api", "gles"]);
+    assert_two_tiles(&chosen);
+    assert_noted(&chosen.frame.notes, "through zink; this is the OpenGL ES side");
+    let plain = app.record(&[]);
+    assert_eq!(plain.frame.source.api, Some(Api::Vulkan));
+    assert_noted(&plain.frame.notes, "through zink; this is the Vulkan side");
 }
