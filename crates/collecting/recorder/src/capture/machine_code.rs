@@ -1,11 +1,12 @@
 //! What a driver compiled a pipeline to, with what can be counted in an Adreno's IR3.
 
 use drawscope_adreno::Chip;
-use drawscope_capture::{DriverText, Executable};
+use drawscope_capture::{Code, DriverText, Executable, Language, Shader};
 use drawscope_protocol::{ExecutableObject, Request};
 use drawscope_shader::ir3;
 
 use super::blobs::{Blobs, Kind};
+use super::shaders::stable_id;
 use super::{FrameCapture, add_note};
 use crate::link::Link;
 
@@ -34,10 +35,31 @@ impl FrameCapture {
                 });
                 let executables = stored.collect();
                 self.shaders.pipelines.entry(id).and_modify(|it| it.executables = executables);
+                self.add_sourceless_shaders(id);
             }
             Err(cause) => {
                 add_note(&mut self.notes, format!("some programs have no machine code: {cause}"))
             }
+        }
+    }
+
+    /// A program that came as a binary has no shaders but its machine code. A stage's first
+    /// executable is the whole shader, and a later one the part that binning runs.
+    fn add_sourceless_shaders(&mut self, id: u64) {
+        let Some(pipeline) = self.shaders.pipelines.get_mut(&id) else { return };
+        for sourceless in pipeline.stages.iter_mut().filter(|it| it.shader_id.is_none()) {
+            let stage = sourceless.stage;
+            let executable = pipeline.executables.iter().find(|it| it.stages == [stage]);
+            let Some(text) = executable.and_then(|it| it.texts.first()) else { continue };
+            let code = vec![Code { language: Language::Disassembly, blob: text.text.clone() }];
+            let shaders = &mut self.shaders.shaders;
+            let fits =
+                |id: &u64| shaders.get(id).is_none_or(|it| (it.stage, &it.code) == (stage, &code));
+            let id = (stable_id(&text.text, stage, "")..).find(fits).unwrap_or_default();
+            let shader =
+                Shader { id, stage, name: None, entry_point: None, code, statistics: None };
+            shaders.insert(id, shader);
+            sourceless.shader_id = Some(id);
         }
     }
 }

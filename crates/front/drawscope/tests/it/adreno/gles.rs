@@ -1,6 +1,7 @@
 //! OpenGL ES, on the scripted Android device.
 
 use std::env;
+use std::net::TcpListener;
 
 use drawscope_capture::{CaptureReader, Frame};
 use serde_json::json;
@@ -49,6 +50,22 @@ fn monitors_count_each_draw_and_a_program_binary_is_disassembled() {
         ("FS", "STP Count", 1.0),
     ];
     assert_eq!(phone.project.rows(sql), json!(expected));
+}
+
+#[test]
+fn a_program_without_source_is_offered_for_decompiling() {
+    let (phone, frame) = record("binary disassembler");
+    let [shader] = &frame.shaders[..] else { panic!("{:?}", frame.shaders) };
+    let languages: Vec<_> = shader.code.iter().map(|it| it.language.as_str()).collect();
+    assert_eq!((shader.stage.as_str(), languages), ("fragment", vec!["disasm"]));
+
+    // The limit shows what would be sent to a model, and needs none to answer.
+    let model = TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut assist = phone.project.command(&["assist", "--only", "decompile"]);
+    assist.env("DRAWSCOPE_LLM_ENDPOINT", format!("http://{}", model.local_addr().unwrap()));
+    assist.envs([("DRAWSCOPE_LLM_MODEL", "any"), ("DRAWSCOPE_GLES_DECOMPILE_MAX_LINES", "1")]);
+    let errors = String::from_utf8(assist.output().unwrap().stderr).unwrap();
+    assert!(errors.contains(&format!("shader {}: its 3 lines", shader.id)), "{errors}");
 }
 
 #[test]

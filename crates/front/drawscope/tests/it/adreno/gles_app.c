@@ -129,11 +129,14 @@ static void GetProgramBinary(uint32_t program, int size, int *length, uint32_t *
     memcpy(out, BINARY, *length = is_set("short") ? size - 8 : size);
 }
 
+// The program stays as it was linked.
+static void ProgramBinary(void) {}
+
 #define OFFER(function) if (!strcmp(name, "gl" #function)) return (Function)function
 
 static Function driver(void *layer, const char *name) {
     OFFER(Enable); OFFER(Disable); OFFER(Finish); OFFER(GetError); OFFER(GetString); OFFER(DrawArrays); OFFER(Clear);
-    OFFER(GetProgramiv); OFFER(GetProgramBinary);
+    OFFER(GetProgramiv); OFFER(GetProgramBinary); OFFER(ProgramBinary);
     // Android answers with a stub for what the driver lacks.
     if (!is_set("monitors")) return strstr(name, "PerfMonitor") ? (Function)DeletePerfMonitorsAMD : real(name);
     OFFER(GetPerfMonitorGroupsAMD); OFFER(GetPerfMonitorCountersAMD); OFFER(GetPerfMonitorGroupStringAMD);
@@ -173,6 +176,7 @@ int main(void) {
     add_shader(program, 0x8B31, "#version 300 es\nvoid main() { gl_Position = vec4(gl_VertexID % 3 == 1, gl_VertexID % 3 == 2, 0, 1); }");
     add_shader(program, 0x8B30, "#version 300 es\nout lowp vec4 colour;\nvoid main() { colour = vec4(1); }");
     CALL(glLinkProgram, program);
+    if (is_set("binary")) CALL(glProgramBinary, program, 0, BINARY, sizeof BINARY);
     CALL(glUseProgram, program);
     for (;;) {
         CALL(glClear, 0x4000);
