@@ -2,7 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drawscope_capture::{BlobId, Frame, Language, Pipeline, PipelineStage, Shader, Stage};
+use drawscope_capture::{
+    BlobId, Executable, Frame, Language, Pipeline, PipelineStage, Shader, Stage,
+};
+use drawscope_shader::ir3;
 
 type Identity = (u64, Stage, Option<String>, Vec<(Language, BlobId)>);
 
@@ -12,14 +15,33 @@ pub(super) struct Pipelines {
     pipelines: Vec<Pipeline>,
     shaders: Vec<Shader>,
     positions: HashMap<Identity, u64>,
+    /// Each disassembly, with its program if it is IR3.
+    programs: HashMap<BlobId, Option<ir3::Program>>,
 }
 
 impl Pipelines {
+    /// To be called before the pipeline that has it is added.
+    pub fn read_disassembly(&mut self, blob: &BlobId, text: &str) {
+        self.programs.entry(blob.clone()).or_insert_with(|| ir3::parse(text));
+    }
+
     /// Each shader's id is its module's id in the source, or 0.
     pub fn add(&mut self, id: u64, layout_id: Option<u64>, mut shaders: Vec<Shader>) {
         shaders.sort_by_key(|shader| shader.stage);
+        let executables = shaders.iter().filter_map(|shader| self.executable(shader)).collect();
         let stages = shaders.into_iter().map(|shader| self.stage(shader)).collect();
-        self.pipelines.push(Pipeline { id, layout_id, stages, ..Pipeline::default() });
+        self.pipelines.push(Pipeline { id, layout_id, stages, executables, ..Pipeline::default() });
+    }
+
+    /// Its text stays with the shader.
+    fn executable(&self, shader: &Shader) -> Option<Executable> {
+        let program = self.programs.get(shader.code_in(Language::Disassembly)?)?.as_ref()?;
+        Some(Executable {
+            name: shader.stage.to_string(),
+            stages: vec![shader.stage],
+            statistics: program.statistics(),
+            texts: Vec::new(),
+        })
     }
 
     fn stage(&mut self, shader: Shader) -> PipelineStage {

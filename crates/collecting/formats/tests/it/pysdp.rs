@@ -108,6 +108,26 @@ fn both_layouts_give_the_draw_with_its_label_and_assets() {
     }
 }
 
+pub const IR3: &str = "  0[40700000_10000002] (rpt2)mul.f r0.x, (r)r0.z, c0.x\r
+  1[c1460100_01800002] stp.u32 p[r0.x], r5.y, 1\r
+  2[03000000_00000000] end\r\n";
+
+/// Under the names that findings look for.
+#[track_caller]
+pub fn assert_ir3_is_counted(frame: &drawscope_capture::Frame) {
+    let pipeline = frame.pipelines.iter().find(|it| it.id == 70).unwrap();
+    let [code] = &pipeline.executables[..] else { panic!("{pipeline:?}") };
+    let value = |name| code.statistics.iter().find(|it| it.name == name).unwrap().value;
+    assert_eq!(code.stages, [Stage::Fragment]);
+    assert_eq!(["Instruction Count", "Registers used", "STP Count"].map(value), [5.0, 6.0, 1.0]);
+}
+
+#[test]
+fn disassembly_that_is_ir3_is_counted() {
+    let scratch = with_file("shaders/pipeline_70_frag.disasm", &format!("\u{feff}{IR3}"));
+    assert_ir3_is_counted(&scratch.frame(FOLDER));
+}
+
 #[test]
 fn each_asset_folder_is_looked_for_by_itself() {
     let scratch = analysis("analysis/run");

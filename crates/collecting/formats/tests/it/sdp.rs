@@ -200,6 +200,14 @@ fn a_gles_archive_gives_disassembly_and_keeps_unknown_formats_opaque() {
 }
 
 #[test]
+fn disassembly_that_is_ir3_is_counted() {
+    let frame = Archive::minimal()
+        .sql(&format!("INSERT INTO VulkanSnapshotShaderData VALUES (2, 70, 35632, '{}'), (2, 70, 35633, 'OpReturn')", crate::pysdp::IR3))
+        .frame();
+    crate::pysdp::assert_ir3_is_counted(&frame);
+}
+
+#[test]
 fn an_official_snapshot_gives_resources_and_says_what_it_cannot() {
     let frame = Archive::minimal().without("snapshot_2").file("sdpframe_002.gfxrz", "x").frame();
     assert!(frame.draws.is_empty() && frame.partial.unwrap().contains("as CSV"));

@@ -68,7 +68,12 @@ impl Folders {
                         statistics = inspected.entry(key).or_insert_with(read).clone();
                         blob
                     } else {
-                        writer.add_blob(text::decode(bytes).as_bytes())?
+                        let text = text::decode(bytes);
+                        let blob = writer.add_blob(text.as_bytes())?;
+                        if language == Language::Disassembly {
+                            pipelines.read_disassembly(&blob, &text);
+                        }
+                        blob
                     };
                     code.push(Code { language, blob });
                 }

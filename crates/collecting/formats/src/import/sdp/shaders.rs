@@ -81,6 +81,7 @@ pub(super) fn add(
             let shader = &mut shaders[position];
             if shader.code_in(Language::Disassembly).is_none() {
                 let blob = writer.add_blob(text.as_bytes())?;
+                pipelines.read_disassembly(&blob, text);
                 shader.code.push(Code { language: Language::Disassembly, blob });
             }
         }
