@@ -129,11 +129,13 @@ impl Kgsl {
     ) -> Result<Vec<Vec<Option<f64>>>, String> {
         let mut counts = vec![vec![None; wanted.len()]; runs];
         let mut waiting: Vec<(usize, Countable)> = wanted.iter().copied().enumerate().collect();
+        let (mut has_counted, mut refusal) = (false, None);
         loop {
-            let reserved = self.reserve(&mut waiting);
+            let reserved = self.reserve(&mut waiting, &mut refusal);
             if reserved.countables.is_empty() {
                 break;
             }
+            has_counted = true;
             for (number, counts) in counts.iter_mut().enumerate() {
                 let mut readings = Vec::new();
                 run(number, &mut || readings.push(reserved.read()))?;
@@ -147,14 +149,26 @@ impl Kgsl {
                 }
             }
         }
-        if !wanted.is_empty() && waiting.len() == wanted.len() {
-            return Err("another tool holds all of the GPU's counters: close it".to_owned());
+        match refusal {
+            _ if has_counted || wanted.is_empty() => Ok(counts),
+            Some(cause) if cause.kind() == io::ErrorKind::PermissionDenied => Err(format!(
+                "the kernel lets this app reserve no counter ({cause}): the device's policy keeps \
+                 them from apps, and only a rooted or userdebug system can change that"
+            )),
+            Some(cause) if waiting.is_empty() => Err(format!(
+                "the kernel knows none of the counters that this chip should have ({cause})"
+            )),
+            _ => Err("another tool holds all of the GPU's counters: close it".to_owned()),
         }
-        Ok(counts)
     }
 
-    /// Takes what it can. Only those whose group is full are left waiting.
-    fn reserve(&self, waiting: &mut Vec<(usize, Countable)>) -> Reserved<'_> {
+    /// Takes what it can. Only those whose group is full are left waiting, and `refusal` gets any
+    /// other cause.
+    fn reserve(
+        &self,
+        waiting: &mut Vec<(usize, Countable)>,
+        refusal: &mut Option<io::Error>,
+    ) -> Reserved<'_> {
         let mut reserved = Reserved { kgsl: self, countables: Vec::new() };
         waiting.retain(|&(position, it)| {
             if reserved.countables.len() == MOST_IN_ONE_READ {
@@ -165,8 +179,12 @@ impl Kgsl {
             let taken = unsafe {
                 self.call(&mut Reserve { group, countable, registers: [0; 2], padding: 0 })
             };
-            reserved.countables.extend(taken.is_ok().then_some((position, it)));
-            taken.is_err_and(|cause| cause.raw_os_error() == Some(libc::EBUSY))
+            match taken {
+                Ok(()) => reserved.countables.push((position, it)),
+                Err(cause) if cause.raw_os_error() == Some(libc::EBUSY) => return true,
+                Err(cause) => *refusal = Some(cause),
+            }
+            false
         });
         reserved
     }

@@ -3,7 +3,7 @@
 use drawscope_protocol::{CounterList, Variant};
 
 use super::Runner;
-use super::measure::{total, view_counts};
+use super::measure::view_counts;
 use crate::gpu::{PerformancePool, Queries, Work, list_counters};
 use crate::vk;
 
@@ -47,14 +47,12 @@ impl Runner<'_, '_> {
             |it| self.replay.whole(it, &choices, |at, draw| pool.around(it, places[at], draw)),
             |it| self.saved.restore(it),
         )?;
-        // A driver may spread a count over a query's views in any way.
+        let listed = list_counters(self.work)?;
+        let is_additive: Vec<bool> =
+            chosen.iter().map(|at| listed[*at as usize].is_additive).collect();
         let row = |(first, views): (&u32, &u32)| {
-            let Some(mut sums) = pool.values(*first)? else { return Ok(vec![None; chosen.len()]) };
-            for place in first + 1..first + views {
-                let values = pool.values(place)?.unwrap_or_default();
-                sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
-            }
-            Ok(sums.into_iter().map(Some).collect())
+            let views = (*first..first + views).map(|place| pool.values(place));
+            Ok(over_views(&views.collect::<Result<Vec<_>, _>>()?, &is_additive))
         };
         places.iter().zip(&views).map(row).collect()
     }
@@ -103,9 +101,38 @@ impl Runner<'_, '_> {
         })?;
         let ticks = pool.results()?;
         let ns = |&(place, views): &(usize, u32)| {
-            Some(total(&ticks, place, views)?[0] as f64 * driver.tick_ns)
+            let views = ticks.get(place..place + views as usize)?.iter();
+            views.map(|it| Some(it.as_ref()?[0] as f64 * driver.tick_ns)).sum::<Option<f64>>()
         };
         let times: Option<_> = runs.iter().map(|run| run.iter().map(ns).collect()).collect();
         times.ok_or_else(|| "the driver gave no elapsed time".to_owned())
+    }
+}
+
+/// A driver may spread a count over a query's views in any way, so all of them are needed. Rates and
+/// percentages do not add up, and are known only if one view has it all.
+fn over_views(views: &[Option<Vec<f64>>], is_additive: &[bool]) -> Vec<Option<f64>> {
+    let value = |(at, is_additive): (usize, &bool)| {
+        let parts: Vec<f64> =
+            views.iter().map(|it| Some(it.as_ref()?[at])).collect::<Option<_>>()?;
+        let is_in_one = parts.iter().filter(|part| **part != 0.0).count() <= 1;
+        (*is_additive || is_in_one).then(|| parts.iter().sum())
+    };
+    is_additive.iter().enumerate().map(value).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn views_add_up_only_if_all_are_there_and_hold_counts() {
+        let (left, right) = (Some(vec![100.0, 60.0, 70.0]), Some(vec![20.0, 0.0, 80.0]));
+        let is_additive = [true, false, false];
+        assert_eq!(
+            over_views(&[left.clone(), right], &is_additive),
+            [Some(120.0), Some(60.0), None]
+        );
+        assert_eq!(over_views(&[left, None], &is_additive), [None; 3]);
     }
 }

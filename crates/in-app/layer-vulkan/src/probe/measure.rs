@@ -203,7 +203,8 @@ fn counts_of(role: Role, values: &[u64]) -> WorkCounts {
     }
 }
 
-/// A driver may spread a result over a query's views in any way.
+/// A driver may spread a result over a query's views in any way. Older lavapipes put it all in
+/// the first, and never mark the others available.
 pub fn total(results: &[Option<Vec<u64>>], first: usize, views: u32) -> Option<Vec<u64>> {
     let mut sums = results.get(first)?.clone()?;
     for values in results.iter().skip(first + 1).take(views as usize - 1).flatten() {

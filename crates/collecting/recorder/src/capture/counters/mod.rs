@@ -113,9 +113,8 @@ impl Counters {
             frame
                 .notes
                 .push("there are no hardware counters: none of them counted anything".to_owned());
-        } else {
-            frame.notes.extend(self.notes);
         }
+        frame.notes.extend(self.notes);
         frame.counters = self.columns;
     }
 }

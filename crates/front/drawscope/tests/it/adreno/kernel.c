@@ -1,7 +1,7 @@
 // A stand-in for /dev/kgsl-3d0, to be preloaded. Each group has four counters.
 //
 // "kernel" makes the device exist, "gate" closes its gate, "held" leaves the shader cores' group
-// no counter, and "full" leaves no group any.
+// no counter, and "full" leaves no group any. With "denied" or "unknown" it refuses each counter.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +41,8 @@ static int fail(int cause) {
 }
 
 static int reserve(const struct get *it) {
-    if (it->group >= GROUPS) return fail(EINVAL);
+    if (is_set("denied")) return fail(EACCES);
+    if (it->group >= GROUPS || is_set("unknown")) return fail(EINVAL);
     bool is_held = is_set("full") || (is_set("held") && it->group == SHADER_CORES);
     if (is_held || slots_used[it->group] == SLOTS) return fail(EBUSY);
     REQUIRE(!is_reserved[it->group][it->countable]);

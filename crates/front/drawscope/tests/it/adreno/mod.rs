@@ -9,7 +9,7 @@ use std::process::Command;
 use std::sync::LazyLock;
 use std::{fs, process};
 
-use drawscope_capture::{CaptureReader, Draw, Frame};
+use drawscope_capture::{Boundary, CaptureReader, Draw, Frame};
 use serde_json::json;
 
 use crate::project::Project;
@@ -17,7 +17,7 @@ use crate::project::Project;
 const LAYER: &str = "VK_LAYER_STAND_IN_adreno";
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/adreno");
 
-fn compile(arguments: &[&str], output: &Path) {
+pub fn compile(arguments: &[&str], output: &Path) {
     let mut compiler = Command::new("cc");
     compiler.current_dir(FOLDER).args(["-std=gnu17", "-Wall"]).args(arguments);
     assert!(compiler.arg("-o").arg(output).status().unwrap().success());
@@ -51,6 +51,7 @@ fn record(words: &str) -> (Project, Frame) {
     let mut command = project.command(&line.split(' ').collect::<Vec<_>>());
     command.args([&preload, env!("CARGO_BIN_EXE_drawscope"), "demo-app"]);
     command.args(["--size", "64x64", "--load", "0.05"]);
+    command.args(words.contains("unlabelled").then_some("--xr-label"));
     command.env("STAND_IN", words).env("VK_ADD_LAYER_PATH", &*STAND_IN);
     let output = command.env("VK_INSTANCE_LAYERS", LAYER).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -132,10 +133,19 @@ fn a_refusal_says_what_to_do_and_costs_no_times() {
     for (words, advice) in [
         ("kernel gate", "--open-counter-gate"),
         ("kernel full", "another tool holds"),
+        ("kernel denied", "reserve no counter (Permission denied"),
+        ("kernel unknown", "knows none of the counters that this chip should have (Invalid"),
         ("draws locked", "profiling lock was refused"),
     ] {
         let frame = briefly(words);
         assert_noted(&frame, advice);
         assert!(frame.counters.is_empty() && frame.time.ns().is_some());
     }
+}
+
+#[test]
+fn labels_and_names_arrive_though_the_driver_has_no_functions_for_them() {
+    let frame = briefly("unlabelled");
+    assert_eq!(frame.source.boundary, Some(Boundary::Label));
+    assert!(frame.pipelines.iter().all(|it| it.name.is_some()) && !frame.pipelines.is_empty());
 }

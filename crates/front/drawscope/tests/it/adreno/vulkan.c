@@ -3,6 +3,7 @@
 // "draws" or "buffers" offers VK_KHR_performance_query with that scope, in two passes. With
 // "other" the GPU is another vendor's, and with "locked" the profiling lock is refused. "elapsed"
 // offers VK_QCOM_elapsed_timer_query, and makes every unit of work take 1,000 ticks.
+// "unlabelled" hides the functions of VK_EXT_debug_utils.
 #include <vulkan/vk_layer.h>
 
 #include "stand_in.h"
@@ -274,6 +275,7 @@ static VkResult GetQueryPoolResults(VkDevice device, VkQueryPool handle, uint32_
 #define OFFER(function) if (!strcmp(name, "vk" #function)) return (PFN_vkVoidFunction)function
 
 PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
+    if (is_set("unlabelled") && strstr(name, "DebugUtils")) return NULL;
     if (!strcmp(name, "vkCmdDrawIndexed")) return (PFN_vkVoidFunction)CmdDraw;
     OFFER(GetDeviceProcAddr); OFFER(AcquireProfilingLockKHR); OFFER(ReleaseProfilingLockKHR);
     OFFER(CreateQueryPool); OFFER(DestroyQueryPool); OFFER(GetQueryPoolResults); OFFER(QueueSubmit);
@@ -283,6 +285,7 @@ PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name) {
 }
 
 PFN_vkVoidFunction GetInstanceProcAddr(VkInstance instance, const char *name) {
+    if (is_set("unlabelled") && strstr(name, "DebugUtils")) return NULL;
     OFFER(GetInstanceProcAddr); OFFER(GetDeviceProcAddr); OFFER(CreateInstance); OFFER(CreateDevice);
     OFFER(GetPhysicalDeviceProperties); OFFER(EnumerateDeviceExtensionProperties);
     OFFER(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR);
