@@ -29,8 +29,8 @@ pub(crate) trait App: Send {
         None
     }
 
-    fn advice(&self) -> Option<&'static str> {
-        None
+    fn advice(&self) -> Vec<&str> {
+        Vec::new()
     }
 }
 

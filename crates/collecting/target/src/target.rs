@@ -55,8 +55,8 @@ impl Target {
     }
 
     /// What to try if the app draws nothing, in whole sentences.
-    pub fn advice(&self) -> Option<&'static str> {
-        self.app.advice()
+    pub fn advice(&self) -> Option<String> {
+        Some(self.app.advice().join(" ")).filter(|text| !text.is_empty())
     }
 
     /// The next message from any connection, unless `wait` passes first.

@@ -9,6 +9,7 @@ use anyhow::anyhow;
 use drawscope_capture::{Boundary, DrawKind};
 use drawscope_recorder::{Activity, Recorder};
 pub use drawscope_recorder::{DEFAULT_MAX_BYTES, Options, ShaderReplacement, Trigger};
+use drawscope_target::android::Apis;
 pub use drawscope_target::android::{AndroidLaunch, AppName};
 pub use drawscope_target::catch_interrupts;
 use drawscope_target::{Gles, Launch, Layer};
@@ -78,6 +79,12 @@ impl Service {
         let mut recorder = match &request.android {
             Some(app) => {
                 progress(Update::Stage("Starting the app on the device"));
+                let apis = match request.api {
+                    None => Apis::Any,
+                    Some(drawscope_capture::Api::Gles) => Apis::Gles,
+                    Some(drawscope_capture::Api::Vulkan) => Apis::Vulkan,
+                };
+                let app = &AndroidLaunch { apis, ..app.clone() };
                 Recorder::start_android(app, request.process.clone(), request.boundary)
             }
             None => Recorder::start(&launch, request.process.clone(), request.boundary),
@@ -85,6 +92,7 @@ impl Service {
         .map_err(|error| Error::Invalid(error.to_string()))?;
         recorder.choose_api(request.api);
         let report = |activity: Activity<'_>| report(activity, &request.options.trigger, progress);
+        recorder.notes_on_start().iter().for_each(|note| report(Activity::Note(note)));
         let recording = recorder.capture(&request.options, staging.path(), &report);
         if request.keep_running {
             recorder.leave_running();

@@ -88,6 +88,11 @@ impl Recorder {
         }
     }
 
+    /// What the user should know before waiting for a frame.
+    pub fn notes_on_start(&self) -> &[String] {
+        self.target.on_android().map_or(&[], |started| &started.notes)
+    }
+
     /// Records only this API. To be called before the first capture.
     pub fn choose_api(&mut self, api: Option<Api>) {
         self.api.wanted = api;

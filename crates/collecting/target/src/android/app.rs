@@ -23,20 +23,10 @@ pub(crate) struct AndroidApp {
 }
 
 impl AndroidApp {
-    pub(super) fn start(started: Started, changes: Changes, has_debug_app: bool) -> Result<Self> {
+    pub(super) fn start(started: Started, changes: Changes) -> Result<Self> {
         let last_look = Instant::now();
         let mut app = Self { started, process_id: 0, last_look, exit: None, _changes: changes };
-        let Started { device, package, .. } = &app.started;
-        if !has_debug_app {
-            // A frame stands still while it is measured. This keeps Android from calling that
-            // "not responding", and is forgotten once the app has started.
-            device.run(&["am", "set-debug-app", package])?;
-        }
-        let process_id = app.restart();
-        if process_id.is_err() && !has_debug_app {
-            device.run(&["am", "clear-debug-app"])?;
-        }
-        app.process_id = process_id?;
+        app.process_id = app.restart()?;
         Ok(app)
     }
 
@@ -121,17 +111,18 @@ impl App for AndroidApp {
         Some(&self.started)
     }
 
-    fn advice(&self) -> Option<&'static str> {
+    fn advice(&self) -> Vec<&str> {
         let power = self.started.device.run(&["dumpsys", "power"]).ok();
-        let power = power.filter(|_| self.exit.is_none())?.text;
-        let state = power.lines().find_map(|line| line.trim().strip_prefix("mWakefulness="));
-        Some(match state {
-            Some("Awake") | None => {
-                "An app draws only while it is in front: unlock the device, answer any dialogue on \
-                 it, and wear a headset. `adb logcat -s GraphicsEnvironment vulkan libEGL` shows \
-                 whether the layer was loaded."
+        let about_screen = power.filter(|_| self.exit.is_none()).map(|power| {
+            match power.text.lines().find_map(|line| line.trim().strip_prefix("mWakefulness=")) {
+                Some("Awake") | None => {
+                    "An app draws only while it is in front: unlock the device, answer any \
+                     dialogue on it, and wear a headset. `adb logcat -s GraphicsEnvironment vulkan \
+                     libEGL` shows whether the layer was loaded."
+                }
+                Some(_) => "The device is asleep: wake and unlock it, or put the headset on.",
             }
-            Some(_) => "The device is asleep: wake and unlock it, or put the headset on.",
-        })
+        });
+        self.started.notes.iter().map(String::as_str).chain(about_screen).collect()
     }
 }

@@ -4,60 +4,41 @@
 //! anything is changed, and whichever drawscope next reaches the device finds it there. The run
 //! that wrote it holds a lock on this machine, which tells a list in use from one left behind.
 
-use std::collections::BTreeMap;
-use std::fs::{File, TryLockError};
-use std::io::Write;
-use std::{env, io};
+use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
-use super::adb::{join, quote};
-use super::{Device, Result, on_this_machine, refuse};
+use super::adb::quote;
+use super::step::Values;
+use super::{AndroidError, Device, Result, Step, lock, on_this_machine, refuse};
 
 const LIST_FILE: &str = "/data/local/tmp/drawscope-changes.json";
-const LOCK_PREFIX: &str = "drawscope-device-";
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Step {
-    /// A global setting; `None` is unset.
-    Setting {
-        key: String,
-        old: Option<String>,
-        new: Option<String>,
-    },
-    Property {
-        name: String,
-        old: String,
-        new: String,
-    },
-    /// A kernel file that holds one value.
-    Switch {
-        path: String,
-        old: String,
-        new: String,
-    },
-    /// A file that the caller will make.
-    File {
-        path: String,
-    },
-    /// Likewise, in an app's own folder.
-    AppFile {
-        package: String,
-        user: String,
-        name: String,
-    },
-    /// A port that the caller will forward to this abstract socket.
-    Forward {
-        socket: String,
-    },
-}
+/// Begins a line with the position of a step that could not be undone.
+const STUCK_MARK: &str = "drawscope-stuck:";
 
 #[derive(Serialize, Deserialize)]
 struct List {
-    /// The name of the lock file.
+    /// The path of the lock file, or empty once its run is over.
     owner: String,
     steps: Vec<Step>,
+}
+
+impl List {
+    /// Shell code. What root writes, the shell must be able to read.
+    fn write_to(&self, path: &str) -> Result<String> {
+        let text = serde_json::to_string(self).map_err(|cause| on_this_machine(cause.into()))?;
+        Ok(format!("umask 022; printf %s {} >{path}", quote(&text)))
+    }
+}
+
+/// What became of the changes that an earlier run had left on a device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Leftovers {
+    None,
+    PutBack,
+    /// With what is left, a colon, and what to do. Nothing more is changed until then.
+    Stuck(String),
 }
 
 /// Dropping it puts everything back.
@@ -70,19 +51,23 @@ pub struct Changes {
 impl Changes {
     /// Writes the steps down on the device, and changes nothing else yet.
     pub fn announce(device: &Device, steps: Vec<Step>) -> Result<Self> {
-        let lock = NamedTempFile::with_prefix(LOCK_PREFIX).map_err(on_this_machine)?;
-        let owner = lock.path().file_name().unwrap_or_default().display().to_string();
-        let list = List { owner, steps };
-        let text = serde_json::to_string(&list).map_err(|cause| on_this_machine(cause.into()))?;
-        lock.as_file().lock().map_err(on_this_machine)?;
+        if let Leftovers::Stuck(message) = device.leftovers() {
+            return refuse(message.clone());
+        }
+        let lock = lock::hold().map_err(on_this_machine)?;
+        let list = List { owner: lock.path().display().to_string(), steps };
         // With `set -C` only one of two runs can make the file.
-        let written = device.script(&format!("set -C; printf %s {} >{LIST_FILE}", quote(&text)))?;
+        let written = device.script(&format!("set -C; {}", list.write_to(LIST_FILE)?))?;
         if written.status == 0 {
             return Ok(Self { device: device.clone(), steps: list.steps, _lock: lock });
         }
         let serial = device.serial();
-        refuse(match device.read(LIST_FILE)? {
-            Some(_) => format!("another drawscope is using {serial}: wait for it, or end it"),
+        let other = device.read(LIST_FILE)?.map(|text| serde_json::from_str::<List>(&text));
+        refuse(match other {
+            Some(Ok(List { owner, .. })) if !owner.is_empty() => format!(
+                "another drawscope is using {serial}: wait for it, or end it. It holds {owner}"
+            ),
+            Some(_) => format!("another drawscope has just used {serial}: try again"),
             None => format!("cannot write to {serial}: {}", written.text),
         })
     }
@@ -94,8 +79,8 @@ impl Changes {
         let said = said.lines().find(|line| line.contains("denied") || line.contains("Security"));
         let said = said.map(|line| format!(" ({})", line.trim())).unwrap_or_default();
         let now = Values::of(&self.device)?;
-        for step in &self.steps {
-            if now.holds_new(step)? {
+        for step in self.steps.iter().filter(|step| step.command().is_some()) {
+            if now.holds_new(step)? == Some(true) {
                 continue;
             }
             return refuse(match step {
@@ -127,88 +112,38 @@ impl Drop for Changes {
     }
 }
 
-impl Step {
-    fn command(&self) -> Option<String> {
-        match self {
-            Self::Setting { key, new: Some(new), .. } => {
-                Some(join(&["settings", "put", "global", key, new]))
-            }
-            Self::Setting { key, .. } => Some(join(&["settings", "delete", "global", key])),
-            Self::Property { name, new, .. } => Some(join(&["setprop", name, new])),
-            Self::Switch { path, new, .. } => Some(format!("echo {} >{}", quote(new), quote(path))),
-            Self::File { .. } | Self::AppFile { .. } | Self::Forward { .. } => None,
-        }
-    }
-
-    fn undoing_command(&self) -> Option<String> {
-        match self.clone() {
-            Self::Setting { key, old, new } => Self::Setting { key, old: new, new: old }.command(),
-            Self::Property { name, old, new } => {
-                Self::Property { name, old: new, new: old }.command()
-            }
-            Self::Switch { path, old, new } => Self::Switch { path, old: new, new: old }.command(),
-            Self::File { path } => Some(join(&["rm", "-f", &path])),
-            // The app may have been uninstalled since, and its folder with it.
-            Self::AppFile { package, user, name } => {
-                Some(format!("{{ {} || true; }}", run_as(&package, &user, &["rm", "-f", &name])))
-            }
-            Self::Forward { .. } => None,
-        }
-    }
-}
-
-/// Shell code that runs a program as the app, in the app's folder.
-pub(super) fn run_as(package: &str, user: &str, words: &[&str]) -> String {
-    let other_user: &[&str] = if user == "0" { &[] } else { &["--user", user] };
-    join(&[&["run-as", package][..], other_user, words].concat())
-}
-
-/// What the device holds now.
-struct Values<'a> {
-    device: &'a Device,
-    settings: BTreeMap<String, String>,
-    properties: BTreeMap<String, String>,
-}
-
-impl<'a> Values<'a> {
-    fn of(device: &'a Device) -> Result<Self> {
-        Ok(Self { device, settings: device.settings()?, properties: device.system()?.properties })
-    }
-
-    fn holds_new(&self, step: &Step) -> Result<bool> {
-        Ok(match step {
-            Step::Setting { key, new, .. } => self.settings.get(key) == new.as_ref(),
-            Step::Property { name, new, .. } => {
-                self.properties.get(name).map_or("", |it| it) == new
-            }
-            Step::Switch { path, new, .. } => self.device.read(path)?.as_ref() == Some(new),
-            Step::File { .. } | Step::AppFile { .. } | Step::Forward { .. } => true,
-        })
-    }
-}
-
-/// A value that is no longer ours was never set, or somebody has since chosen it: it stays.
+/// A value that is no longer ours was never set, or somebody has since chosen it: it stays. What
+/// cannot be undone stays on the list.
 fn undo(device: &Device, steps: &[Step]) -> Result<()> {
     let now = Values::of(device)?;
-    let mut code = "failed=0".to_owned();
-    for step in steps.iter().rev() {
+    let mut code = "true".to_owned();
+    for (at, step) in steps.iter().enumerate().rev() {
         if let Step::Forward { socket } = step {
-            remove_forward(device, socket)?;
-        } else if let Some(command) = step.undoing_command()
-            && now.holds_new(step)?
+            // A port is this machine's, and is no reason to leave the device as it is.
+            let _ = remove_forward(device, socket);
+        } else if let Some(command) = step.undoing_command(&now)
+            && now.holds_new(step)? != Some(false)
         {
-            code += &format!("; {command} || failed=1");
+            code += &format!("; {{ {command}; }} || echo {STUCK_MARK}{at}");
         }
     }
-    match device.script(&format!("{code}; [ $failed = 0 ] && rm -f {LIST_FILE}"))? {
-        output if output.status == 0 => Ok(()),
-        output => refuse(format!(
-            "not all that drawscope changed on {} could be put back ({}). It tries again at each \
-             contact, for as long as {LIST_FILE} lists the changes there",
-            device.serial(),
-            output.text.lines().last().unwrap_or("no reason was given"),
-        )),
+    let said = device.script(&code)?.text;
+    let positions = said.lines().rev().filter_map(|line| line.split_once(STUCK_MARK));
+    let stuck: Vec<Step> =
+        positions.filter_map(|(_, at)| steps.get(at.parse::<usize>().ok()?).cloned()).collect();
+    if stuck.is_empty() {
+        return device.text(&["rm", "-f", LIST_FILE]).map(drop);
     }
+    let effects = stuck.iter().map(Step::effect).collect::<Vec<_>>().join(", ");
+    let shorter = List { owner: String::new(), steps: stuck };
+    let beside = format!("{LIST_FILE}.new");
+    device.script(&format!("{} && mv -f {beside} {LIST_FILE}", shorter.write_to(&beside)?))?;
+    refuse(format!(
+        "not all that drawscope changed on {} could be put back ({effects}): give adb the rights \
+         that it had then, as by `adb root`, and run `drawscope doctor --android`. It tries again \
+         at each contact, for as long as {LIST_FILE} lists the changes",
+        device.serial(),
+    ))
 }
 
 fn remove_forward(device: &Device, socket: &str) -> Result<()> {
@@ -221,25 +156,21 @@ fn remove_forward(device: &Device, socket: &str) -> Result<()> {
     Ok(())
 }
 
-/// Whether there were any.
-pub(super) fn undo_leftovers(device: &Device) -> Result<bool> {
-    let Some(text) = device.read(LIST_FILE)? else { return Ok(false) };
-    match serde_json::from_str::<List>(&text) {
-        Ok(list) if is_alive(&list.owner) => Ok(false),
-        Ok(list) => undo(device, &list.steps).map(|()| true),
+pub(super) fn undo_leftovers(device: &Device) -> Result<Leftovers> {
+    let Some(text) = device.read(LIST_FILE)? else { return Ok(Leftovers::None) };
+    let undone = match serde_json::from_str::<List>(&text) {
+        Ok(list) if lock::is_held(&list.owner) => Ok(Leftovers::None),
+        Ok(list) => undo(device, &list.steps).map(|()| Leftovers::PutBack),
         // It was cut off while it was written, and so before anything was changed.
-        Err(cause) if cause.is_eof() => undo(device, &[]).map(|()| false),
+        Err(cause) if cause.is_eof() => undo(device, &[]).map(|()| Leftovers::None),
         Err(cause) => refuse(format!(
             "{LIST_FILE} on the device lists changes that this drawscope cannot read ({cause}): \
              connect once with the version that made them, or undo them and remove the file"
         )),
+    };
+    match undone {
+        // What changes nothing can still be done.
+        Err(AndroidError::Refused(message)) => Ok(Leftovers::Stuck(message)),
+        other => other,
     }
-}
-
-fn is_alive(owner: &str) -> bool {
-    let id = owner.strip_prefix(LOCK_PREFIX);
-    let is_lock = id.is_some_and(|id| id.chars().all(|c| c.is_ascii_alphanumeric()));
-    is_lock
-        && File::open(env::temp_dir().join(owner))
-            .is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use super::adb::{Adb, Output, join};
-use super::{AndroidError, Result, changes, listing, refuse};
+use super::{AndroidError, Leftovers, Result, changes, listing, refuse};
 
 /// While it holds 0, the kernel lets nobody read an Adreno's counters.
 pub const COUNTER_GATE: &str = "/sys/class/kgsl/kgsl-3d0/perfcounter";
@@ -19,7 +19,7 @@ const STATUS_MARK: &str = "drawscope-status:";
 pub struct Device {
     adb: Adb,
     serial: String,
-    was_restored: bool,
+    leftovers: Leftovers,
 }
 
 /// What a device says of itself. What it does not say is empty, or 0.
@@ -55,8 +55,8 @@ impl Device {
         let usual = env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty());
         let devices = listing::list_with(&adb)?;
         let serial = listing::choose(&devices, serial.or(usual.as_deref()))?.serial.clone();
-        let mut device = Self { adb, serial, was_restored: false };
-        device.was_restored = changes::undo_leftovers(&device)?;
+        let mut device = Self { adb, serial, leftovers: Leftovers::None };
+        device.leftovers = changes::undo_leftovers(&device)?;
         Ok(device)
     }
 
@@ -64,9 +64,9 @@ impl Device {
         &self.serial
     }
 
-    /// Whether choosing it put back what an earlier run had left.
-    pub fn was_restored(&self) -> bool {
-        self.was_restored
+    /// As they were when it was chosen.
+    pub fn leftovers(&self) -> &Leftovers {
+        &self.leftovers
     }
 
     /// Runs a program on the device. Each word reaches it as it is.
@@ -117,12 +117,13 @@ impl Device {
         self.ask(&["pull".as_ref(), from.as_ref(), to.as_ref()]).map(drop)
     }
 
-    /// With no time limit, since it may be large. adb gives no exit status for unaltered bytes.
-    pub(super) fn copy_output(&self, code: &str, to: File) -> Result<()> {
+    /// With no time limit, since it may be large. Gives adb's complaints: it has no exit status
+    /// for unaltered bytes, so only their number can tell whether all have come.
+    pub(super) fn copy_output(&self, code: &str, to: File) -> Result<String> {
         let mut command = self.adb.command();
         command.args(["-s", &self.serial, "exec-out", code]).stdin(Stdio::null()).stdout(to);
-        command.output().or_else(|cause| self.adb.cannot_run(&cause))?;
-        self.run(&["true"]).map(drop)
+        let output = command.output().or_else(|cause| self.adb.cannot_run(&cause))?;
+        Ok(String::from_utf8_lossy(&output.stderr).trim().to_owned())
     }
 
     /// Empty if it is not set.

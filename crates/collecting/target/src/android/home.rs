@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::adb::{join, quote};
-use super::changes::run_as;
+use super::step::run_as;
 use super::{Device, Package, Result, Step, System, refuse};
 
 const UPLOADS: &str = "/data/local/tmp";

@@ -1,13 +1,13 @@
 //! Gives an app the layers, and starts it.
 
-use std::fs::File;
-use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use drawscope_protocol::{LISTEN_MARK, SOCKET_VARIABLE, property_of};
 
 use super::app::AndroidApp;
 use super::home::{Home, Library};
+use super::output::OUTPUT_FILE;
+use super::step::CHOSEN_DEBUG_APP;
 use super::{
     AppName, COUNTER_GATE, Changes, Device, Files, GLES_LAYER_FILE, Package, Result, Step, System,
     VULKAN_LAYER_FILE, dial, refuse,
@@ -15,12 +15,20 @@ use super::{
 use crate::LAYER_NAME;
 use crate::connections::Source;
 
-const OUTPUT_FILE: &str = "drawscope.out";
 pub const FIRST_WITH_GLES_LAYERS: u32 = 29;
 const LONGEST_PROPERTY: usize = 91;
 /// With these, Meta's and Android XR's runtimes mark the end of each frame with a label.
 const XR_LABEL_PROPERTIES: [(&str, &str); 2] =
     [("debug.vr.profiler", "1"), ("debug.openxr.enable_frame_delimiter", "true")];
+
+/// Which layers an app is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Apis {
+    /// Vulkan's, and OpenGL ES's if that can be had.
+    Any,
+    Vulkan,
+    Gles,
+}
 
 /// What to start on a device.
 #[derive(Clone, Debug)]
@@ -30,6 +38,7 @@ pub struct AndroidLaunch {
     pub serial: Option<String>,
     /// A folder to use in place of the usual [`Files`].
     pub files: Option<PathBuf>,
+    pub apis: Apis,
     /// Lets every process on the device read the GPU's counters while the app runs.
     pub opens_counter_gate: bool,
     /// With this, the Vulkan layer gets no connection but a file to write, which this variable
@@ -39,7 +48,8 @@ pub struct AndroidLaunch {
 
 impl AndroidLaunch {
     pub fn new(app: AppName, serial: Option<String>) -> Self {
-        Self { app, serial, files: None, opens_counter_gate: false, output_variable: None }
+        let (files, apis) = (None, Apis::Any);
+        Self { app, serial, files, apis, opens_counter_gate: false, output_variable: None }
     }
 }
 
@@ -50,33 +60,52 @@ pub struct Started {
     pub system: System,
     pub package: String,
     pub activity: String,
-    home: Home,
-}
-
-impl Started {
-    /// Ends the app, and adds what its layer wrote to the end of `file`.
-    pub fn fetch_output(&self, file: File) -> Result<()> {
-        self.device.run(&["am", "force-stop", &self.package])?;
-        self.device.copy_output(&self.home.inside(&["cat", OUTPUT_FILE]), file)
-    }
+    /// What the user should know of this start, in whole sentences.
+    pub notes: Vec<String>,
+    pub(super) home: Home,
 }
 
 struct Plan {
     package: Package,
     libraries: Vec<Library>,
+    notes: Vec<String>,
     home: Home,
     activity: String,
 }
 
-/// Whether a launch could give the app a layer, and the activity that it would start.
-pub fn check_app(device: &Device, system: &System, app: &AppName) -> Result<String> {
-    plan(device, system, app, None).map(|plan| plan.activity)
+/// Whether a launch could give the app a layer. Gives the activity that it would start, and the
+/// notes that it would make.
+pub fn check_app(device: &Device, system: &System, app: &AppName) -> Result<(String, Vec<String>)> {
+    let launch = AndroidLaunch::new(app.clone(), None);
+    plan(device, system, &launch).map(|plan| (plan.activity, plan.notes))
 }
 
-fn plan(device: &Device, system: &System, app: &AppName, files: Option<&Path>) -> Result<Plan> {
+fn plan(device: &Device, system: &System, launch: &AndroidLaunch) -> Result<Plan> {
+    let AndroidLaunch { app, files, output_variable, .. } = launch;
     let package = device.package(&app.package)?;
+    system.check_takes_layers()?;
+    let (files, abi) =
+        (Files::locate(files.as_deref()), package.abi.as_deref().unwrap_or(&system.abi));
+    let library =
+        |file, system_folder| Ok(Library { source: files.find(abi, file)?, file, system_folder });
+    let vulkan = library(VULKAN_LAYER_FILE, "/data/local/debug/vulkan");
+    let gles = match system.api_level {
+        FIRST_WITH_GLES_LAYERS.. => library(GLES_LAYER_FILE, "/data/local/debug/gles"),
+        _ => refuse("layers for OpenGL ES need Android 10 or later".to_owned()),
+    };
+    let mut notes = Vec::new();
+    let libraries = match (output_variable.map_or(launch.apis, |_| Apis::Vulkan), gles) {
+        (Apis::Vulkan, _) => vec![vulkan?],
+        (Apis::Gles, gles) => vec![gles?],
+        (Apis::Any, Ok(gles)) => vec![vulkan?, gles],
+        (Apis::Any, Err(cause)) => {
+            notes.push(format!("Only Vulkan can be recorded, and not OpenGL ES: {cause}."));
+            vec![vulkan?]
+        }
+    };
     Ok(Plan {
-        libraries: libraries(&Files::locate(files), system, &package)?,
+        libraries,
+        notes,
         home: Home::of(device, system, &package)?,
         activity: app.activity.clone().map_or_else(|| device.main_activity(&package), Ok)?,
         package,
@@ -86,13 +115,11 @@ fn plan(device: &Device, system: &System, app: &AppName, files: Option<&Path>) -
 pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     let device = Device::choose(launch.serial.as_deref())?;
     let system = device.system()?;
-    let Plan { package, mut libraries, home, activity } =
-        plan(&device, &system, &launch.app, launch.files.as_deref())?;
+    let Plan { package, libraries, mut notes, home, activity } = plan(&device, &system, launch)?;
     // Abstract sockets share one set of names across the device.
-    let socket = format!("drawscope-{:016x}", RandomState::new().hash_one(()));
+    let socket = super::unique_name();
     let (first_step, variable) = match launch.output_variable {
         Some(variable) => {
-            libraries.retain(|library| library.file == VULKAN_LAYER_FILE);
             let path = format!("{}/{OUTPUT_FILE}", home.run(&device, &["pwd"])?);
             (home.step_for(OUTPUT_FILE), (variable, path))
         }
@@ -107,16 +134,21 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     steps.extend(gate(&device, launch)?);
     steps.extend(properties(&system, variable)?);
     let settings = device.settings()?;
-    let has_gles = libraries.iter().any(|library| library.file == GLES_LAYER_FILE);
+    let has = |file| libraries.iter().any(|library| library.file == file);
     for (key, new) in [
         ("gpu_debug_app", Some(package.name.as_str())),
-        ("gpu_debug_layers", Some(LAYER_NAME)),
-        ("gpu_debug_layers_gles", has_gles.then_some(GLES_LAYER_FILE)),
+        ("gpu_debug_layers", has(VULKAN_LAYER_FILE).then_some(LAYER_NAME)),
+        ("gpu_debug_layers_gles", has(GLES_LAYER_FILE).then_some(GLES_LAYER_FILE)),
         ("enable_gpu_debug_layers", Some("1")),
     ] {
         let (old, new) = (settings.get(key).cloned(), new.map(str::to_owned));
         steps.extend((old != new).then(|| Step::Setting { key: key.to_owned(), old, new }));
     }
+    // Tracing never holds the app. Android returns to its owner's debug app after the one start.
+    let process = device.process_of(&package.name, &activity)?;
+    let is_marked =
+        launch.output_variable.is_none() && settings.get(CHOSEN_DEBUG_APP) != Some(&process);
+    steps.extend(is_marked.then(|| Step::DebugApp { process: process.clone() }));
 
     let changes = Changes::announce(&device, steps)?;
     libraries.iter().try_for_each(|library| home.install(&device, library))?;
@@ -128,8 +160,11 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     } else {
         connect(&device, &socket)?
     };
-    let started = Started { device, system, package: package.name, activity, home };
-    Ok((AndroidApp::start(started, changes, settings.contains_key("debug_app"))?, source))
+    if is_marked {
+        notes.extend(mark_as_debugged(&device, &process)?);
+    }
+    let started = Started { device, system, package: package.name, activity, notes, home };
+    Ok((AndroidApp::start(started, changes)?, source))
 }
 
 fn connect(device: &Device, socket: &str) -> Result<Source> {
@@ -141,15 +176,15 @@ fn connect(device: &Device, socket: &str) -> Result<Source> {
     dial::keep_calling(port).or_else(|cause| refuse(format!("cannot start a thread: {cause}")))
 }
 
-fn libraries(files: &Files, system: &System, package: &Package) -> Result<Vec<Library>> {
-    system.check_takes_layers()?;
-    let abi = package.abi.as_deref().unwrap_or(&system.abi);
-    let library =
-        |file, system_folder| Ok(Library { source: files.find(abi, file)?, file, system_folder });
-    let vulkan: Library = library(VULKAN_LAYER_FILE, "/data/local/debug/vulkan")?;
-    let gles: Result<Library> = library(GLES_LAYER_FILE, "/data/local/debug/gles");
-    let gles = gles.ok().filter(|_| system.api_level >= FIRST_WITH_GLES_LAYERS);
-    Ok([vulkan].into_iter().chain(gles).collect())
+/// A frame stands still while it is measured, and Android calls an app "not responding" when it
+/// takes no input for 5 s, unless it is being debugged. Gives a note if Android refuses.
+fn mark_as_debugged(device: &Device, process: &str) -> Result<Option<String>> {
+    let said = device.run(&["am", "set-debug-app", process])?;
+    Ok((said.status != 0 || said.text.contains("Exception")).then(|| {
+        "Android refused to mark the app as being debugged, so it may call it unresponsive while a \
+         frame is measured. Do not touch the screen then, and answer Wait."
+            .to_owned()
+    }))
 }
 
 /// Kernels from before 2022 have no gate.

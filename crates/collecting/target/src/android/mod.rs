@@ -13,17 +13,23 @@ mod files;
 mod home;
 mod launch;
 mod listing;
+mod lock;
+mod output;
 mod packages;
+mod step;
+
+use std::hash::{BuildHasher, RandomState};
 
 pub use adb::{ADB_VARIABLE, Output, quote};
-pub use changes::{Changes, Step};
+pub use changes::{Changes, Leftovers};
 pub use device::{COUNTER_GATE, Device, System};
 pub use errand::Errand;
 pub use files::{FILES_VARIABLE, Files, GLES_LAYER_FILE, VULKAN_LAYER_FILE};
 pub(crate) use launch::launch;
-pub use launch::{AndroidLaunch, FIRST_WITH_GLES_LAYERS, Started, check_app};
+pub use launch::{AndroidLaunch, Apis, FIRST_WITH_GLES_LAYERS, Started, check_app};
 pub use listing::{Listed, list};
 pub use packages::{AppName, Package};
+pub use step::Step;
 
 /// Each says what to do about it.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +52,10 @@ type Result<T> = std::result::Result<T, AndroidError>;
 
 fn refuse<T>(message: String) -> Result<T> {
     Err(AndroidError::Refused(message))
+}
+
+fn unique_name() -> String {
+    format!("drawscope-{:016x}", RandomState::new().hash_one(()))
 }
 
 fn on_this_machine(cause: std::io::Error) -> AndroidError {

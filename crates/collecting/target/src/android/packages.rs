@@ -93,6 +93,14 @@ impl Device {
         refuse(format!("{name} is not installed on {}; {advice}", self.serial()))
     }
 
+    /// The name of the process in which an activity runs, which its manifest may choose.
+    pub(super) fn process_of(&self, package: &str, activity: &str) -> Result<String> {
+        let component = format!("{package}/{activity}");
+        let found = self.run(&["cmd", "package", "resolve-activity", "-n", &component])?.text;
+        let name = found.lines().find_map(|line| line.trim().strip_prefix("processName="));
+        Ok(name.unwrap_or(package).to_owned())
+    }
+
     /// The activity that the launcher would start.
     pub fn main_activity(&self, package: &Package) -> Result<String> {
         let Package { name, activities, .. } = package;

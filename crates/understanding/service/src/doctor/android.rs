@@ -2,7 +2,7 @@
 
 use drawscope_target::android::{
     AndroidError, AppName, COUNTER_GATE, Device, FIRST_WITH_GLES_LAYERS, Files, GLES_LAYER_FILE,
-    System, VULKAN_LAYER_FILE, check_app,
+    Leftovers, System, VULKAN_LAYER_FILE, check_app,
 };
 
 use super::{Check, Diagnosis};
@@ -36,14 +36,21 @@ fn check(serial: Option<&str>, app: Option<&AppName>, checks: &mut Vec<Check>) -
     let serial = device.serial();
     let mut detail =
         format!("{serial}: {manufacturer} {model}, Android {release} (API {api_level}), {abi}");
-    if device.was_restored() {
+    if *device.leftovers() == Leftovers::PutBack {
         detail += ". What an earlier run left changed on it has been put back";
     }
     checks.push(Check::ok("device", detail));
+    if let Leftovers::Stuck(message) = device.leftovers() {
+        checks.push(failure("leftovers", &AndroidError::Refused(message.clone())));
+    }
     checks.extend(layers(&system));
     checks.extend(app.map(|app| match check_app(&device, &system, app) {
-        Ok(activity) => {
-            Check::ok("app", format!("it can take the layer, and starts with {activity}"))
+        Ok((activity, notes)) => {
+            let detail = format!("it can take the layer, and starts with {activity}");
+            match notes.is_empty() {
+                true => Check::ok("app", detail),
+                false => Check::warning("app", detail, &notes.join(" ")),
+            }
         }
         Err(error) => failure("app", &error),
     }));

@@ -7,7 +7,7 @@ mod stored;
 pub use counters::CounterFile;
 pub(crate) use counters::CountersBesideApp;
 
-use drawscope_target::android::Device;
+use drawscope_target::android::{Device, Leftovers};
 use drawscope_telemetry::{BACKENDS, Capability, Host, Missing};
 pub use drawscope_telemetry::{Batch, Choice, Metric, Rates, Sample, Telemetry, Value, throttling};
 pub use live::LiveTelemetry;
@@ -27,6 +27,8 @@ pub enum Machine {
 
 /// A machine's open backends. It needs no project.
 pub struct Monitor {
+    /// About what an earlier run has left on the device.
+    pub warning: Option<String>,
     pub telemetry: Telemetry,
     host: Host,
 }
@@ -69,7 +71,11 @@ impl Monitor {
             ),
         };
         let host = drawscope_recorder::telemetry::host(device.as_ref()).map_err(Error::Conflict)?;
-        Ok(Self { telemetry: Telemetry::open(&host, backends)?, host })
+        let warning = device.and_then(|device| match device.leftovers() {
+            Leftovers::Stuck(message) => Some(message.clone()),
+            _ => None,
+        });
+        Ok(Self { telemetry: Telemetry::open(&host, backends)?, host, warning })
     }
 
     pub fn backend_names() -> impl Iterator<Item = &'static str> {

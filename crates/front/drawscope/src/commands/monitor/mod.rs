@@ -95,6 +95,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
     let choice = monitor.telemetry.choose_matching(&args.metrics)?;
     let (mut sinks, is_live) = sinks(&args, context, &monitor, &choice.metrics)?;
     let note = |text: String| context.progress()(Update::Note(&format!("note: {text}")));
+    monitor.warning.iter().cloned().for_each(note);
     for backend in monitor.backends().iter().filter(|_| !args.backend.is_empty()) {
         backend.unavailable.iter().for_each(|why| note(format!("{}: {why}", backend.backend)));
     }

@@ -3,6 +3,7 @@ use super::{GAME, GATE, Phone, assert_says};
 #[test]
 fn it_says_what_a_device_can_and_cannot_give() {
     let phone = Phone::new();
+    phone.provide("arm64-v8a", "libdrawscope_layer_gles.so", env!("DRAWSCOPE_EMBEDDED_GLES_LAYER"));
     phone.write("properties/debug.egl.profiler", "1");
     let before = phone.state();
     let parts = [
@@ -14,6 +15,10 @@ fn it_says_what_a_device_can_and_cannot_give() {
     ];
     assert_says(&phone.run(&format!("doctor --android {GAME}"), 0), &parts);
     assert_eq!(phone.state(), before);
+
+    phone.write("properties/ro.build.version.sdk", "28");
+    let parts = ["warning app it can take the layer", "not OpenGL ES"];
+    assert_says(&phone.run(&format!("doctor --android {GAME}"), 0), &parts);
 
     phone.remove(GATE);
     phone.remove(&format!("apps/{GAME}/debuggable"));

@@ -77,3 +77,15 @@ fn an_app_that_does_not_render() {
     let crash = |phone: &Phone| phone.install(GAME, &["sleep", "1"]);
     refused(crash, GAME, &["com.example.game ended", "adb logcat -b crash"]);
 }
+
+#[test]
+fn an_app_that_cannot_be_given_the_gles_layer() {
+    let arguments = format!("{GAME} --api gles");
+    refused(|_| {}, &arguments, &["libdrawscope_layer_gles.so", "cargo xtask dist android"]);
+    let age = |phone: &Phone| phone.write("properties/ro.build.version.sdk", "28");
+    refused(age, &arguments, &["OpenGL ES need Android 10"]);
+    let idle = |phone: &Phone| phone.install(GAME, &["sleep", "600"]);
+    let parts =
+        ["note: Only Vulkan can be recorded", "load the layer. Only Vulkan can be recorded"];
+    refused(idle, &format!("{GAME} --timeout 1"), &parts);
+}

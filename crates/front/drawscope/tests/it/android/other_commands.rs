@@ -30,6 +30,22 @@ fn a_trace_is_written_in_the_apps_folder_and_fetched() {
 }
 
 #[test]
+fn a_trace_that_comes_in_part_stays_on_the_device() {
+    let phone = Phone::new();
+    let app = [PROGRAM, "demo-app", "--scene", "blended", "--size", "96x64", "--frames", "20"];
+    phone.install(GAME, &app);
+    phone.write("breaks-after", "1000");
+    let said = phone.run(&format!("trace -o trace --android {GAME}"), 2);
+
+    phone.run("doctor --android", 0);
+    let left = phone.path(&format!("apps/{GAME}/data")).read_dir().unwrap();
+    let [kept] = &left.flatten().collect::<Vec<_>>()[..] else { panic!("{said}") };
+    let (size, name) = (kept.metadata().unwrap().len(), kept.file_name().into_string().unwrap());
+    let command = format!("exec-out \"run-as {GAME} cat {name}\"");
+    assert_says(&said, &[&format!("only 1000 of {size} bytes came"), &command]);
+}
+
+#[test]
 fn a_shader_runs_on_the_device_and_gives_the_apps_outputs() {
     let phone = Phone::new();
     let extract = ["shader", "extract", "-d", "0", "-o", "module", "--", PROGRAM, "demo-app"];

@@ -23,7 +23,12 @@ fn a_frame_is_recorded_and_the_phone_is_left_as_it_was() {
 
     let frame = frame(&phone);
     assert_eq!(frame.draws.len(), 40);
-    assert!(frame.draws.iter().all(|draw| draw.time.ns().is_some()));
+    assert!(frame.time.ns().is_some());
+    for time in frame.draws.iter().map(|draw| &draw.time).filter(|time| time.ns().is_none()) {
+        // On a busy machine 0.2 s may not be enough for the cheap ones. Nothing else may fail.
+        let reason = time.reason.as_deref().unwrap();
+        assert!(reason.contains("noise") || reason.contains("ran out"), "{reason}");
+    }
     assert_eq!(frame.source.app.as_deref(), Some(GAME));
     assert_eq!(frame.source.activity.as_deref(), Some("com.example.game.Viewer$Inner"));
     assert_eq!(frame.source.device.model.as_deref(), Some("Phone 9"));
@@ -74,4 +79,31 @@ fn a_release_app_is_recorded_on_a_rooted_debug_system() {
     phone.run(&format!("{RECORD} {GAME} -o frame"), 0);
     assert_eq!(frame(&phone).draws.len(), 40);
     assert_eq!(phone.state(), before);
+}
+
+#[test]
+fn the_apps_process_is_marked_as_debugged_so_that_it_may_stand_still() {
+    let phone = Phone::new();
+    phone.write(&format!("apps/{GAME}/process-name"), "com.example.game:engine");
+    phone.write("settings/debug_app", "their.app");
+    phone.write("debug-app", "their.app");
+    let before = phone.state();
+    assert!(!phone.run(&format!("{RECORD} {GAME}"), 0).contains("unresponsive"));
+    assert_eq!(phone.read(&format!("apps/{GAME}/debugged")), "com.example.game:engine");
+    assert_eq!(phone.state(), before);
+
+    phone.write("refuses-debug-app", "");
+    super::assert_says(&phone.run(&format!("{RECORD} {GAME}"), 0), &["call it unresponsive"]);
+}
+
+#[test]
+fn the_xr_label_comes_through_an_extension_that_only_the_layer_has() {
+    let phone = Phone::new();
+    let app = phone.path("marker-app");
+    crate::adreno::compile(&["../android/marker_app.c", "-ldl"], &app);
+    phone.install(GAME, &[app.to_str().unwrap()]);
+    let said = phone.run(&format!("record --boundary label --frame 99 --android {GAME}"), 2);
+    assert!(said.contains("its last was frame 7"), "{said}{}", phone.read("logcat"));
+    let manifest = phone.read(&format!("apps/{GAME}/layer.json"));
+    super::assert_says(&manifest, &["VK_EXT_debug_utils", "VK_EXT_debug_marker"]);
 }

@@ -1,8 +1,11 @@
 //! However a recording ends, the phone is put back.
 
+use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
 
 use super::{GAME, GATE, Phone, assert_says, eventually, finish, signal};
+
+const LIST: &str = "fs/data/local/tmp/drawscope-changes.json";
 
 /// A recording that waits for a key, with everything changed that can be.
 fn waiting(phone: &Phone) -> Child {
@@ -18,7 +21,12 @@ fn after_ctrl_c_and_not_before_it() {
     let before = phone.state();
     let child = waiting(&phone);
     let during = phone.state();
-    phone.run("doctor --android", 0);
+    // Another user can try the lock, from another temporary folder.
+    let list: serde_json::Value = serde_json::from_str(&phone.read(LIST)).unwrap();
+    let lock = std::fs::metadata(list["owner"].as_str().unwrap()).unwrap();
+    assert_eq!(lock.permissions().mode() & 0o777, 0o644);
+    let mut doctor = phone.command("doctor --android");
+    assert!(doctor.env("TMPDIR", phone.project.scratch()).output().unwrap().status.success());
     assert_says(
         &phone.run(&format!("record --android {GAME}"), 2),
         &["another drawscope is using"],
@@ -57,4 +65,49 @@ fn after_drawscope_was_killed() {
     child.kill().and_then(|()| child.wait()).unwrap();
     phone.run("doctor --android", 0);
     assert_eq!(phone.state(), before);
+}
+
+#[test]
+fn what_only_root_can_put_back_stays_on_the_list_and_is_named() {
+    let phone = Phone::new();
+    phone.remove(&format!("apps/{GAME}/debuggable"));
+    phone.write("properties/ro.debuggable", "1");
+    phone.write("hides-gate", "");
+    phone.write("rooted", "");
+    let before = phone.state();
+    let mut child = waiting(&phone);
+    child.kill().and_then(|()| child.wait()).unwrap();
+
+    phone.remove("rooted");
+    let stuck =
+        ["libVkLayer_drawscope.so is still there", "perfcounter may still be 1", "adb root"];
+    let said = phone.run("doctor --android", 2);
+    assert_says(&said, &stuck);
+    assert_says(&said, &["ok device", "FAILED leftovers", "ok vulkan layer"]);
+    assert_eq!((&*phone.read(GATE), &*phone.read("settings/gpu_debug_app")), ("1", ""));
+    assert!(!phone.read(LIST).contains("gpu_debug_app"));
+    assert_says(&phone.run("monitor --android --duration 1", 0), &stuck);
+    phone.install("com.example.other", &["sleep", "600"]);
+    assert_says(&phone.run("record --android com.example.other", 2), &stuck);
+
+    phone.write("rooted", "");
+    assert_says(&phone.run("doctor --android", 0), &["has been put back"]);
+    assert_eq!(phone.state(), before);
+}
+
+#[test]
+fn a_debug_mark_that_no_start_used_is_taken_back() {
+    for theirs in [None, Some("their.app")] {
+        let phone = Phone::new();
+        for (file, app) in ["settings/debug_app", "debug-app"].iter().zip(theirs.iter().cycle()) {
+            phone.write(file, app);
+        }
+        let before = phone.state();
+        phone.write("loose-cable", "");
+        assert_says(&phone.run(&format!("record --android {GAME}"), 2), &["was disconnected"]);
+        assert_eq!(phone.read("debug-app"), GAME);
+        phone.remove("unplugged");
+        phone.run("doctor --android", 0);
+        assert_eq!(phone.state(), before);
+    }
 }

@@ -29,6 +29,12 @@ settings() {
 
 id() { [[ -e $PHONE/rooted ]] && echo 0 || echo 2000; }
 
+# Only root may remove what lies in the system's folders for layers.
+rm() {
+    [[ -e $PHONE/rooted || $* != */data/local/debug/* ]] || { echo "rm: Permission denied" >&2; return 1; }
+    command rm "$@"
+}
+
 pm() { ls "$PHONE/apps" | sed 's/^/package:/'; }
 
 run-as() {
@@ -40,6 +46,8 @@ dumpsys() {
     local app=$PHONE/apps/$2
     if [[ $1 == power ]]; then
         [[ -e $PHONE/asleep ]] && echo "  mWakefulness=Asleep" || echo "  mWakefulness=Awake"
+    elif [[ $1 == activity ]]; then
+        echo "  mDebugApp=$(cat "$PHONE/debug-app" 2>/dev/null || echo null)/orig=null"
     elif [[ -d $app ]]; then
         echo "Activity Resolver Table:
   Non-Data Actions:
@@ -59,8 +67,11 @@ Packages:
     fi
 }
 
-# cmd package resolve-activity -c CATEGORY PACKAGE
+process_name() { cat "$PHONE/apps/$1/process-name" 2>/dev/null || echo "$1"; }
+
+# cmd package resolve-activity (-c CATEGORY PACKAGE | -n PACKAGE/ACTIVITY)
 cmd() {
+    [[ $3 == -c ]] || { echo "  processName=$(process_name "${4%/*}")"; return; }
     [[ $4 == "$(cat "$PHONE/apps/$5/category")" ]] || { echo "No activity found"; return; }
     printf 'priority=0 preferredOrder=0\nActivityInfo:\n  name=%s.Main\n  packageName=%s\n' "$5" "$5"
 }
@@ -81,8 +92,15 @@ ps() {
 am() {
     case $1 in
     get-current-user) echo 0 ;;
-    set-debug-app) echo "$2" >"$PHONE/debug-app" ;;
-    clear-debug-app) rm -f "$PHONE/debug-app" ;;
+    set-debug-app)
+        [[ ! -e $PHONE/refuses-debug-app ]] || { echo "java.lang.SecurityException" >&2; return 255; }
+        echo "${!#}" >"$PHONE/debug-app"
+        [[ ! -e $PHONE/loose-cable ]] || mv "$PHONE/loose-cable" "$PHONE/unplugged"
+        ;;
+    clear-debug-app)
+        rm -f "$PHONE/debug-app" "$PHONE/settings/debug_app"
+        echo 0 >"$PHONE/settings/wait_for_debugger"
+        ;;
     force-stop) ! id=$(process_of "$2") || kill -KILL "$id" ;;
     start)
         local package=${4%/*} activity=${4#*/}
@@ -92,7 +110,11 @@ am() {
             printf 'Error type 3\nError: Activity class {%s} does not exist.\n' "$4"
             return
         fi
-        rm -f "$PHONE/debug-app"
+        # The mark is for one start, after which the owner's choice holds again.
+        if [[ $(cat "$PHONE/debug-app" 2>/dev/null) == "$(process_name "$package")" ]]; then
+            mv "$PHONE/debug-app" "$PHONE/apps/$package/debugged"
+            cp "$PHONE/settings/debug_app" "$PHONE/debug-app" 2>/dev/null
+        fi
         setsid python3 "$here/zygote.py" "$package" </dev/null &>"$PHONE/logcat" &
         echo $! >"$PHONE/apps/$package/process"
         ;;

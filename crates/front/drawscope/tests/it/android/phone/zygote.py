@@ -13,18 +13,26 @@ package = sys.argv[1]
 phone = Path(os.environ["PHONE"])
 app = phone / "apps" / package
 LAYER_PROPERTIES_SIZE = 520
+EXTENSION_PROPERTIES_SIZE = 260
 
 
 def read(folder):
     return {file.name: file.read_text().strip() for file in (phone / folder).iterdir()}
 
 
-def describe(function, *gpu):
+def describe(function, *first, size=LAYER_PROPERTIES_SIZE):
     count = ctypes.c_uint32()
-    assert function(*gpu, ctypes.byref(count), None) == 0
-    properties = ctypes.create_string_buffer(LAYER_PROPERTIES_SIZE * count.value)
-    assert function(*gpu, ctypes.byref(count), properties) == 0
+    assert function(*first, ctypes.byref(count), None) == 0
+    properties = ctypes.create_string_buffer(size * count.value)
+    assert function(*first, ctypes.byref(count), properties) == 0
     return properties.raw
+
+
+def extensions(function, *first):
+    raw = describe(function, *first, size=EXTENSION_PROPERTIES_SIZE)
+    starts = range(0, len(raw), EXTENSION_PROPERTIES_SIZE)
+    names = [raw[at:].split(b"\0")[0].decode() for at in starts]
+    return [{"name": name, "spec_version": "1"} for name in names]
 
 
 def discover(file):
@@ -33,11 +41,6 @@ def discover(file):
     properties = describe(library.vkEnumerateInstanceLayerProperties)
     assert properties == describe(library.vkEnumerateDeviceLayerProperties, None)
     name = properties.split(b"\0")[0].decode()
-    count = ctypes.c_uint32(1)
-    library.vkEnumerateInstanceExtensionProperties(
-        name.encode(), ctypes.byref(count), None
-    )
-    assert count.value == 0
     functions = {
         f"vk{it}": name + it for it in ["GetInstanceProcAddr", "GetDeviceProcAddr"]
     }
@@ -48,6 +51,12 @@ def discover(file):
         "api_version": "1.4.0",
         "implementation_version": "1",
         "description": "",
+        "instance_extensions": extensions(
+            library.vkEnumerateInstanceExtensionProperties, name.encode()
+        ),
+        "device_extensions": extensions(
+            library.vkEnumerateDeviceExtensionProperties, None, name.encode()
+        ),
         "functions": {**functions, "vkNegotiateLoaderLayerInterfaceVersion": "none"},
     }
 
@@ -67,7 +76,7 @@ is_chosen = (
     settings.get("enable_gpu_debug_layers") == "1"
     and settings["gpu_debug_app"] == package
 )
-if may_have_layers and is_chosen:
+if may_have_layers and is_chosen and "gpu_debug_layers" in settings:
     folders = [phone / "fs/data/local/debug/vulkan", app / "data"]
     layers = [
         discover(file) for folder in folders for file in folder.glob("libVkLayer*.so")
@@ -77,11 +86,9 @@ if may_have_layers and is_chosen:
         json.dumps({"file_format_version": "1.1.2", "layer": layer})
     )
     environment |= {"VK_LAYER_PATH": str(app), "VK_INSTANCE_LAYERS": layer["name"]}
-    if "gpu_debug_layers_gles" in settings:
-        # For an app that plays the part of Android's EGL itself.
-        environment["GLES_LAYER"] = str(
-            app / "data" / settings["gpu_debug_layers_gles"]
-        )
+if may_have_layers and is_chosen and "gpu_debug_layers_gles" in settings:
+    # For an app that plays the part of Android's EGL itself.
+    environment["GLES_LAYER"] = str(app / "data" / settings["gpu_debug_layers_gles"])
 
 program, *arguments = (app / "command").read_text().splitlines()
 if (phone / "asleep").exists():
