@@ -63,6 +63,8 @@ jobs:
         with:
           pattern: archive-*
           merge-multiple: true
+      - name: The tag names the version that was built
+        run: test -f "drawscope-${GITHUB_REF_NAME#v}-linux-x64.tar.gz"
       - run: sha256sum drawscope-* >SHA256SUMS
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --generate-notes drawscope-* SHA256SUMS
         env:

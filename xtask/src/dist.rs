@@ -119,7 +119,7 @@ impl Dist {
             copy(&built.join(library), &folder.join("lib").join(library))?;
         }
         copy(&process::root().join("crates/collecting/qcperf/include"), &folder.join("include"))?;
-        for document in ["README.md", "LICENSE", "docs"] {
+        for document in ["README.md", "ARCHITECTURE.md", "LICENSE", "docs"] {
             copy(&process::root().join(document), &folder.join(document))?;
         }
         match self.folder.join("android") {
@@ -140,6 +140,11 @@ impl Dist {
     fn build(&self, mut cargo: Command, triple: &str, packages: &[&str]) -> Result<PathBuf> {
         let (profile, folder) =
             if self.is_debug { ("dev", "debug") } else { ("release", "release") };
+        // A developer's shortcuts would embed old parts, and these flags would oust ours.
+        for part in ["VULKAN_LAYER", "GLES_LAYER", "UI"] {
+            cargo.env_remove(format!("DRAWSCOPE_PREBUILT_{part}"));
+        }
+        cargo.env_remove("RUSTFLAGS").env_remove("CARGO_ENCODED_RUSTFLAGS");
         cargo.args(["build", "--locked", "--profile", profile, "--target", triple]);
         cargo.args(packages.iter().flat_map(|package| ["--package", package]));
         process::run(&mut cargo).with_context(|| {
