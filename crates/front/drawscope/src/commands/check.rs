@@ -7,7 +7,7 @@ use anyhow::{Context as _, Result};
 use clap::ArgGroup;
 use console::style;
 use drawscope_service::compare::{
-    CheckOutcome, CheckRequest, CheckSuite, Checked, Reach, read_budget,
+    CheckCase, CheckOutcome, CheckReport, CheckRequest, CheckSuite, Checked, Reach, read_budget,
 };
 
 use crate::Status;
@@ -42,17 +42,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Status> {
-    let request = CheckRequest {
-        snapshot: args.snapshot,
-        baseline: args.baseline,
-        threshold: args.threshold,
-        budget: args.budget.as_deref().map(read_budget).transpose()?,
-        reach: Reach::ProjectAndFiles,
-    };
-    let checked = context.service()?.check(&request)?;
+    // However this ends, CI must not publish the report of an earlier check.
+    report_error(&args, "the check did not finish")?;
+    let checked = check(&args, context).or_else(|error| {
+        report_error(&args, &format!("{error:#}"))?;
+        Err(error)
+    })?;
+    report(&args, &checked.report())?;
     context.print(&checked, describe)?;
-    args.junit.map(|path| write(&path, &checked.junit())).transpose()?;
-    args.markdown.map(|path| write(&path, &checked.markdown())).transpose()?;
     let doubt = checked.cases.iter().find(|case| case.outcome == CheckOutcome::CannotTell);
     Ok(match (checked.outcome, doubt) {
         (CheckOutcome::Passed, _) => Status::Fine,
@@ -63,6 +60,36 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
             Status::Failed
         }
     })
+}
+
+fn check(args: &Args, context: &Context) -> Result<Checked> {
+    let request = CheckRequest {
+        snapshot: args.snapshot.clone(),
+        baseline: args.baseline.clone(),
+        threshold: args.threshold,
+        budget: args.budget.as_deref().map(read_budget).transpose()?,
+        reach: Reach::ProjectAndFiles,
+    };
+    Ok(context.service()?.check(&request)?)
+}
+
+fn report_error(args: &Args, message: &str) -> Result<()> {
+    let case = CheckCase {
+        suite: if args.baseline.is_some() { CheckSuite::Baseline } else { CheckSuite::Budget },
+        name: "the check itself".to_owned(),
+        outcome: CheckOutcome::CannotTell,
+        message: message.to_owned(),
+        causes: Vec::new(),
+        api_id: None,
+    };
+    let name = args.snapshot.as_deref().unwrap_or("the newest recording");
+    report(args, &CheckReport { name, cases: &[case], diff: None })
+}
+
+/// One file that cannot be written does not leave the other stale.
+fn report(args: &Args, report: &CheckReport<'_>) -> Result<()> {
+    let junit = args.junit.as_ref().map_or(Ok(()), |path| write(path, &report.junit()));
+    args.markdown.as_ref().map_or(Ok(()), |path| write(path, &report.markdown())).and(junit)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

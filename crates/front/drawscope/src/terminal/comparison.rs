@@ -27,8 +27,8 @@ pub fn describe(compared: &Compared) -> String {
     if let Some(drift) = diff.drift.filter(|drift| drift.abs() >= 0.005) {
         let way = if drift > 0.0 { "longer" } else { "less" };
         let said = format!(
-            "Work that did not change took {:.1}% {way}. That is put down to the machine, and is \
-             taken out of every change.",
+            "Work in which no change was found took {:.1}% {way}. That is taken out of every \
+             change as the machine's drift, though a cause that is not compared would look the same.",
             100.0 * drift.abs()
         );
         text += &wrap(&said, 10);
@@ -68,7 +68,7 @@ pub fn describe(compared: &Compared) -> String {
             counted(compared.unlisted_draws, "more draw", "more draws")
         );
     } else if diff.draws.is_empty() {
-        text += "No draw differs in its work, or in its cost beyond the noise.\n";
+        text += "No draw differs in what is compared, or in its cost beyond the noise.\n";
     }
     text + &shader_edits(diff, diff.draws.iter())
 }

@@ -1,12 +1,16 @@
 //! Judges a comparison: only a slowdown beyond both the threshold and the noise fails.
 
 use super::{CheckCase, CheckOutcome, CheckSuite};
-use crate::diff::{CostChange, CostVerdict, Diff, Difference, DrawDiff, PairStatus, PassDiff};
+use crate::diff::{
+    CostChange, CostVerdict, Diff, Difference, DrawDiff, PairStatus, PassDiff, cost_text,
+};
 use crate::wording::numbers::percent;
 
 /// A changed frame does not pass while it could be slower than the threshold by this share more.
 const MOST_BLINDNESS: f64 = 0.10;
 const MORE_DATA: &str = "record each side three times, taking turns, or raise --measure-for";
+/// Of the changed draws in a pass that does not pass.
+const MOST_SUSPECTS: usize = 3;
 
 struct Judge<'a> {
     diff: &'a Diff,
@@ -19,37 +23,47 @@ pub fn against_baseline(diff: &Diff, threshold_percent: f64) -> Vec<CheckCase> {
         return vec![case("frame".to_owned(), CheckOutcome::CannotTell, diff.obstacles.join("; "))];
     }
     let judge = Judge { diff, threshold: threshold_percent / 100.0 };
-    let draws = diff.draws.iter().filter_map(|draw| judge.draw(draw));
-    draws.chain([judge.frame()]).chain(diff.passes.iter().map(|pass| judge.pass(pass))).collect()
+    let mut draws: Vec<_> = diff.draws.iter().filter_map(|draw| judge.draw(draw)).collect();
+    let is_blamed = draws.iter().any(|case| case.outcome == CheckOutcome::Failed);
+    if let Some(only) = judge.only_suspect().filter(|_| !is_blamed) {
+        draws.retain(|case| case.api_id != only.api_id);
+        draws.insert(0, only);
+    }
+    let passes = diff.passes.iter().map(|pass| judge.pass(pass, draws.is_empty()));
+    let rest: Vec<_> = [judge.frame()].into_iter().chain(passes).collect();
+    [draws, rest].concat()
 }
 
 impl Judge<'_> {
     fn frame(&self) -> CheckCase {
         let (cost, name) = (&self.diff.frame, "frame".to_owned());
         let mut change = cost.describe(self.diff.unit);
-        if let Some(drift) = self.diff.drift.filter(|drift| *drift > self.threshold) {
-            change += &format!(", after {} was put down to a slower machine", percent(drift));
-        }
         let Some((high, base)) = cost.delta_high.zip(cost.base) else {
             return case(name, CheckOutcome::CannotTell, change);
         };
-        let is_same_work = self.diff.passes.iter().all(|pass| pass.is_same_work);
+        if let Some(drift) = self.diff.drift.filter(|drift| *drift > self.threshold) {
+            change += &format!(", after {} was put down to a slower machine", percent(drift));
+        }
+        let is_unchanged = self.diff.passes.iter().all(|pass| pass.is_same_work);
         if self.is_regression(cost, PairStatus::Paired) {
             case(name, CheckOutcome::Failed, change)
-        } else if is_same_work {
-            case(name, CheckOutcome::Passed, format!("{change}; it does the same work"))
-        } else if self.is_over(cost) || high / base > self.threshold + MOST_BLINDNESS {
-            let message = format!("{change}: the noise could hide a regression; {MORE_DATA}");
-            case(name, CheckOutcome::CannotTell, message)
+        } else if self.is_over(cost) {
+            case(name, CheckOutcome::CannotTell, hidden_by_noise(&change))
+        } else if self.stayed_slower(cost) {
+            case(name, CheckOutcome::CannotTell, self.machine_or_build(cost))
+        } else if is_unchanged {
+            case(name, CheckOutcome::Passed, format!("{change}; nothing that is compared differs"))
+        } else if high / base > self.threshold + MOST_BLINDNESS {
+            case(name, CheckOutcome::CannotTell, hidden_by_noise(&change))
         } else {
             case(name, CheckOutcome::Passed, change)
         }
     }
 
-    fn pass(&self, pass: &PassDiff) -> CheckCase {
+    fn pass(&self, pass: &PassDiff, names_draws: bool) -> CheckCase {
         let change = pass.cost.describe(self.diff.unit);
         let share_of = |cost: Option<f64>| Some(cost? / self.diff.frame.base?);
-        let drift = pass.drift.filter(|drift| {
+        let is_unexplained = pass.drift.is_some_and(|drift| {
             drift.is_unexplained
                 && share_of(pass.cost.base).is_some_and(|it| it * drift.share > self.threshold)
         });
@@ -57,38 +71,70 @@ impl Judge<'_> {
             && share_of(pass.cost.base.or(pass.cost.new)) > Some(self.threshold);
         let (outcome, message) = if self.is_regression(&pass.cost, pass.status) {
             (CheckOutcome::Failed, change)
-        } else if let Some(drift) = drift {
-            let message = format!(
-                "all of it took {} longer, which no change in its work accounts for. The machine \
-                 may have been slower: record each side three times, taking turns",
-                percent(drift.share)
-            );
-            (CheckOutcome::CannotTell, message)
+        } else if is_unexplained || self.stayed_slower(&pass.cost) {
+            (CheckOutcome::CannotTell, self.machine_or_build(&pass.cost))
         } else if is_unmeasured {
             (CheckOutcome::CannotTell, change)
         } else {
             (CheckOutcome::Passed, change)
         };
-        let causes = causes(pass.status, &pass.differences);
+        let mut causes = causes(pass.status, &pass.differences);
+        if names_draws && outcome != CheckOutcome::Passed {
+            let changed = self.diff.draws.iter().filter(|it| it.is_other_work() && it.is_in(pass));
+            causes.extend(changed.take(MOST_SUSPECTS).map(DrawDiff::summary));
+        }
         CheckCase { causes, ..case(format!("pass {}", pass.name), outcome, message) }
     }
 
     fn draw(&self, draw: &DrawDiff) -> Option<CheckCase> {
         let change = || draw.cost.describe(self.diff.unit);
         let is_suspect = draw.status == PairStatus::Paired && draw.is_clearly_other_work();
-        let (outcome, message) = if self.is_regression(&draw.cost, draw.status) {
-            (CheckOutcome::Failed, change())
+        if self.is_regression(&draw.cost, draw.status) {
+            Some(draw_case(draw, CheckOutcome::Failed, change()))
         } else if is_suspect && self.is_over(&draw.cost) {
-            (CheckOutcome::CannotTell, format!("{}: within the noise; {MORE_DATA}", change()))
+            let message = format!("{}: within the noise; {MORE_DATA}", change());
+            Some(draw_case(draw, CheckOutcome::CannotTell, message))
         } else {
-            return None;
+            None
+        }
+    }
+
+    /// What a change costs need not fall on its own draw: a larger texture evicts its neighbours'
+    /// data from the caches. So where a pass or the frame fails, its one changed draw is named.
+    fn only_suspect(&self) -> Option<CheckCase> {
+        let passes = self.diff.passes.iter();
+        let failed: Vec<_> = passes.filter(|it| self.is_regression(&it.cost, it.status)).collect();
+        let (whole, cost) = match failed[..] {
+            [pass] if pass.differences.is_empty() => ("its pass", &pass.cost),
+            _ if self.diff.passes.iter().any(|pass| !pass.differences.is_empty()) => return None,
+            _ => ("the frame", &self.diff.frame),
         };
-        let name = format!("draw {}", draw.marker.as_ref().unwrap_or(&draw.name));
-        Some(CheckCase {
-            causes: causes(draw.status, &draw.differences),
-            api_id: draw.new.map(|place| place.api_id),
-            ..case(name, outcome, message)
-        })
+        let is_within = |draw: &DrawDiff| failed.len() != 1 || draw.is_in(failed[0]);
+        let mut changed = self.diff.draws.iter().filter(|it| it.is_other_work() && is_within(it));
+        let draw = changed.next().filter(|it| it.new.is_some() && changed.next().is_none())?;
+        let [own, all] = [&draw.cost, cost].map(|it| it.describe(self.diff.unit));
+        let message = format!(
+            "it is the only draw that changed in {whole}, which is {all}; its own part is {own}"
+        );
+        (self.is_regression(cost, PairStatus::Paired) && draw.cost.verdict != CostVerdict::Faster)
+            .then(|| draw_case(draw, CheckOutcome::Failed, message))
+    }
+
+    /// Shares are blind to what slows all draws alike, and a capture does not record every cause of
+    /// that. So a longer time passes as drift only after a run in which the new side kept up.
+    fn stayed_slower(&self, cost: &CostChange) -> bool {
+        let added = cost.least_new.zip(cost.base).map(|(new, base)| new - base);
+        added.zip(self.diff.frame.base).is_some_and(|(added, all)| added > self.threshold * all)
+    }
+
+    fn machine_or_build(&self, cost: &CostChange) -> String {
+        let [base, new] = [cost.base, cost.new].map(Option::unwrap_or_default);
+        let [from, to] = [base, new].map(|it| cost_text(it, self.diff.unit));
+        format!(
+            "it took {} longer ({from} → {to}), and a slower build cannot be told from a slower \
+             machine: record both sides again, taking turns",
+            percent(new / base - 1.0)
+        )
     }
 
     fn is_over(&self, cost: &CostChange) -> bool {
@@ -100,6 +146,19 @@ impl Judge<'_> {
         cost.verdict == CostVerdict::Slower
             && self.is_over(cost)
             && (status == PairStatus::Paired || self.is_over(&self.diff.frame))
+    }
+}
+
+fn hidden_by_noise(change: &str) -> String {
+    format!("{change}: the noise could hide a regression; {MORE_DATA}")
+}
+
+fn draw_case(draw: &DrawDiff, outcome: CheckOutcome, message: String) -> CheckCase {
+    let name = format!("draw {}", draw.marker.as_ref().unwrap_or(&draw.name));
+    CheckCase {
+        causes: causes(draw.status, &draw.differences),
+        api_id: draw.new.map(|place| place.api_id),
+        ..case(name, outcome, message)
     }
 }
 

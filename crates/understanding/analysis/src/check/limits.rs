@@ -8,7 +8,9 @@ use wildmatch::WildMatch;
 use super::budget::{Budget, BudgetError, Limit, Measure, Scope};
 use super::{CheckCase, CheckOutcome, CheckSuite};
 use crate::CostUnit;
-use crate::diff::{Level, Machine, Quantity, Side, cost_text, flaws, is_beyond_noise, pass_name};
+use crate::diff::{
+    Level, Machine, Quantity, Side, cost_text, flaws, is_beyond_noise, newest_build, pass_name,
+};
 use crate::view::{FrameView, rasterizes};
 use crate::wording::numbers::count;
 
@@ -38,7 +40,11 @@ pub fn against_budget(
     budget: &Budget,
     frames: &[Budgeted<'_>],
 ) -> Result<Vec<CheckCase>, BudgetError> {
-    let side = Side::new(&frames.iter().map(|it| it.frame).collect::<Vec<_>>());
+    let bare: Vec<_> = frames.iter().map(|it| it.frame).collect();
+    let side = Side::new(&bare);
+    let mixed = newest_build(&bare).map(|it| {
+        format!("its snapshots are of different work ({}), so they have no one cost", it.change)
+    });
     let costs = budget.limits.iter().filter(|limit| unit_of(limit.measure).is_some()).count();
     let check = |limit: &Limit| {
         let views = side.frames.iter().map(|known| &known.view);
@@ -52,9 +58,10 @@ pub fn against_budget(
                 frames[frames.len() - 1].categories,
             ));
         }
-        let (outcome, message) = match unit_of(limit.measure) {
-            Some(unit) => judge_cost(limit, &side, &selections, (unit, 1.0 / costs as f64)),
-            None => judge_count(limit, &side, &selections),
+        let (outcome, message) = match (unit_of(limit.measure), &mixed) {
+            (Some(_), Some(why)) => (CheckOutcome::CannotTell, why.clone()),
+            (Some(unit), None) => judge_cost(limit, &side, &selections, (unit, 1.0 / costs as f64)),
+            (None, _) => judge_count(limit, &side, &selections),
         };
         Ok(CheckCase {
             suite: CheckSuite::Budget,

@@ -136,11 +136,13 @@ impl<'a> Costs<'a> {
 
     pub fn of_pass(&self, row: usize) -> CostChange {
         let pass = &self.passes[row];
-        self.change(pass.costs(), (self.pass_change(pass), self.weight(pass.costs())), || {
+        let delta = (self.pass_change(pass), self.weight(pass.costs()));
+        let change = self.change(pass.costs(), delta, || {
             let unmeasured = (0..2).find(|side| pass.levels[*side].is_none())?;
             let passes = &self.sides[unmeasured].last().view.frame.passes;
             passes.get(pass.slots[unmeasured]?)?.time.reason.clone()
-        })
+        });
+        of_whole(change, pass.least_new())
     }
 
     /// One disturbance can move all passes, so their deviations are added, not their variances.
@@ -151,7 +153,8 @@ impl<'a> Costs<'a> {
             Quantity::new(a.value + b.value, a.deviation() + b.deviation())
         };
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
-        self.change(costs, (changes.reduce(add), 1.0), || None)
+        let least_new = self.passes.iter().filter_map(PassPair::least_new).reduce(|a, b| a + b);
+        of_whole(self.change(costs, (changes.reduce(add), 1.0), || None), least_new)
     }
 
     pub fn drift_of(&self, row: usize) -> Option<PassDrift> {
@@ -257,6 +260,7 @@ impl<'a> Costs<'a> {
         CostChange {
             base,
             new,
+            least_new: None,
             delta: Some(delta.value),
             delta_low: Some(low),
             delta_high: Some(high),
@@ -275,6 +279,16 @@ impl PassPair {
     fn costs(&self) -> [Option<f64>; 2] {
         self.levels.map(|level| level.map(Level::cost))
     }
+
+    fn least_new(&self) -> Option<f64> {
+        self.levels[1].map(|level| level.least_log.exp())
+    }
+}
+
+/// A pass or a frame, unlike a draw that hides others, cannot save more than it cost.
+fn of_whole(change: CostChange, least_new: Option<f64>) -> CostChange {
+    let delta_low = change.delta_low.map(|low| low.max(-change.base.unwrap_or(0.0)));
+    CostChange { least_new, delta_low, ..change }
 }
 
 fn places(draw: &DrawDiff) -> [Option<usize>; 2] {

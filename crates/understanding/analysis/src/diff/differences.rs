@@ -39,6 +39,7 @@ pub fn of_draws(base: (&Known<'_>, usize), new: (&Known<'_>, usize)) -> Vec<Diff
         found.count(Kind::Coverage, "pixels drawn", [Some(from), Some(to)]);
     }
     found.uniforms(views, draws);
+    found.storage(views[1], draws);
     found.sorted()
 }
 
@@ -286,6 +287,29 @@ impl Found {
             let difference = self.add(Kind::Uniforms, text);
             (difference.is_slight, difference.data) =
                 (true, Some(DifferingData::Uniforms(from, to)));
+        }
+    }
+
+    /// A capture has the contents of storage buffers only for the dispatches that it can replay.
+    fn storage(&mut self, new_view: &FrameView<'_>, draws: Both<&Draw>) {
+        let [Some(base), Some(new)] = draws.map(|draw| draw.replay.as_deref()) else { return };
+        let frame = new_view.frame;
+        let is_compared_elsewhere = |set, binding| {
+            let mut blocks = draws[1].uniforms.iter().map(|it| it.layout as usize);
+            let mut textures = draws[1].textures.iter().map(|at| &frame.textures[*at as usize]);
+            blocks.any(|at| frame.uniform_layouts[at].binding == Some((set, binding)))
+                || textures.any(|it| (it.set, it.binding) == (Some(set), Some(binding)))
+        };
+        for (to, (set, binding, data)) in new.bindings.iter().enumerate() {
+            let from = base.bindings.iter().position(|it| (it.0, it.1) == (*set, *binding));
+            if let Some(from) = from.filter(|from| base.bindings[*from].2 != *data)
+                && !is_compared_elsewhere(*set, *binding)
+            {
+                let text = format!("buffer at set {set}, binding {binding} has other data");
+                let difference = self.add(Kind::Storage, text);
+                (difference.is_slight, difference.data) =
+                    (true, Some(DifferingData::Storage(from, to)));
+            }
         }
     }
 }

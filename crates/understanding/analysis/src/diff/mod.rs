@@ -2,6 +2,8 @@
 //!
 //! `pairing` and `differences` look only at the work, `side`, `speed` and `costs` only at its cost.
 
+mod builds;
+mod clocks;
 mod costs;
 mod differences;
 mod identity;
@@ -15,6 +17,7 @@ mod suitability;
 
 use drawscope_capture::Frame;
 
+pub use builds::{NewestBuild, newest_build};
 pub(crate) use identity::pass_name;
 pub(crate) use noise::{Quantity, is_beyond_noise};
 pub use result::*;
@@ -63,7 +66,7 @@ pub fn diff(base: &[&Frame], new: &[&Frame]) -> Diff {
         drift,
         noise,
         obstacles: suitability::obstacles(&base, &new, unit),
-        notes: suitability::notes(&base, &new),
+        notes: Vec::new(),
         counts,
         spike: spike::account((views[0].frame, views[1].frame), &passes, &draws),
         passes,

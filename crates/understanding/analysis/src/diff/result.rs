@@ -68,6 +68,9 @@ pub struct CostChange {
     /// As measured.
     pub base: Option<f64>,
     pub new: Option<f64>,
+    /// Of a pass, in the new side's fastest run; of the frame, with each pass at its fastest.
+    #[serde(skip)]
+    pub least_new: Option<f64>,
     /// How much more the new side costs at the base side's machine speed, with its 95% interval.
     pub delta: Option<f64>,
     pub delta_low: Option<f64>,
@@ -175,6 +178,7 @@ pub enum DifferenceKind {
     Transfer,
     Coverage,
     Uniforms,
+    Storage,
 }
 
 /// Names the blobs behind a difference, for a caller that can decode them.
@@ -184,6 +188,8 @@ pub enum DifferingData {
     Shader(usize, usize),
     /// Positions in the two draws' `uniforms`.
     Uniforms(usize, usize),
+    /// Positions in the `bindings` of the two dispatches' replays.
+    Storage(usize, usize),
 }
 
 impl PairStatus {
@@ -229,6 +235,22 @@ impl DrawDiff {
 
     pub fn is_clearly_other_work(&self) -> bool {
         self.status != PairStatus::Paired || self.differences.iter().any(|it| !it.is_slight)
+    }
+
+    pub(crate) fn is_in(&self, pass: &PassDiff) -> bool {
+        let holds = |place: Option<DrawPlace>, id| place.is_some_and(|it| it.pass_id == id);
+        (pass.new_draw_count.is_some() && holds(self.new, pass.new_pass_id))
+            || (pass.base_draw_count.is_some() && holds(self.base, pass.base_pass_id))
+    }
+
+    /// "Lake: fragment shader edited"
+    pub(crate) fn summary(&self) -> String {
+        match (self.status, self.differences.first()) {
+            (PairStatus::Added, _) => format!("{} is new", self.name),
+            (PairStatus::Removed, _) => format!("{} is gone", self.name),
+            (_, Some(difference)) => format!("{}: {}", self.name, difference.text),
+            (_, None) => self.name.clone(),
+        }
     }
 
     pub(super) fn rank(&self) -> (bool, bool, bool, f64) {

@@ -25,6 +25,8 @@ pub struct Side<'a> {
 #[derive(Clone, Copy)]
 pub struct Level {
     pub log: f64,
+    /// Of the run in which it cost the least.
+    pub least_log: f64,
     /// Of `log`, from the noise within recordings.
     pub own_variance: f64,
     /// Of `log`, going by how its frames scatter.
@@ -67,7 +69,7 @@ impl<'a> Side<'a> {
         self.runs[self.runs.len() - 1] + 1
     }
 
-    /// Whether its frames hold enough to show that two draws do the very same work.
+    /// Whether its frames record enough of each draw for "no difference" to mean much.
     pub fn is_detailed(&self) -> bool {
         let frame = self.last().view.frame;
         frame.source.kind == SourceKind::Recorded && frame.pacing.is_none()
@@ -158,6 +160,7 @@ impl Level {
         let count = costs.len() as f64;
         (!costs.is_empty()).then(|| Self {
             log: mean(&runs),
+            least_log: runs.iter().copied().fold(f64::INFINITY, f64::min),
             // The frames of one run may share their surveyed times, so they count as one.
             own_variance: mean(&own) / runs.len() as f64,
             seen_variance: scatter(&logs(costs)) / (count - 1.0).max(1.0) / count,

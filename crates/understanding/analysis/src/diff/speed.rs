@@ -22,6 +22,8 @@ const LEAST_REST: f64 = 0.15;
 const REST_NOISE: f64 = 0.005;
 /// The most draws of a pass that are set apart for a change of cost that nothing accounts for.
 const MOST_OUTLIERS: usize = 8;
+/// CI records again while it cannot tell, so one build's drift is tested about this many times.
+const LOOKS: f64 = 4.0;
 
 /// What is known of the machine.
 #[derive(Clone, Copy)]
@@ -160,7 +162,8 @@ impl Fit {
         };
         let drift = [timed, by_shares.times(-1.0)].into_iter().sum::<Quantity>();
         let is_unexplained = is_beyond_noise(drift, weight);
-        if is_unexplained && machine.can_blame_build(likeness) {
+        let looks = if likeness == Work::Same && !machine.is_ruled_out { LOOKS } else { 1.0 };
+        if machine.can_blame_build(likeness) && is_beyond_noise(drift, weight / looks) {
             return by_time();
         }
         if is_unexplained {

@@ -107,9 +107,10 @@ pub fn account(
         format!(", among them {}", names[..names.len().min(3)].join(", "))
     };
     let created = format!(
-        "creating pipelines took {}: the app made {}{among}",
+        "creating shaders and pipelines took {}: the app made {} {}{among}",
         time(pacing.compile_ns as f64),
-        count(pacing.pipelines_created.into())
+        count(pacing.pipelines_created.into()),
+        if pacing.pipelines_created == 1 { "pipeline" } else { "pipelines" }
     );
     let beside =
         if pacing.pipelines_created > 0 { ", in a frame that created pipelines" } else { "" };

@@ -1,10 +1,10 @@
-//! What makes a comparison unfair, and what its reader should know.
+//! What makes a comparison unfair.
 
 use std::collections::BTreeSet;
 
 use drawscope_capture::{Device, Frame};
 
-use super::identity::{self, Known};
+use super::clocks;
 use super::side::Side;
 use crate::CostUnit;
 
@@ -28,6 +28,8 @@ pub fn obstacles(base: &Side<'_>, new: &Side<'_>, unit: Option<CostUnit>) -> Vec
     }
     if unit.is_none() {
         obstacles.push("the two sides have no measure of cost in common".to_owned());
+    } else if unit == Some(CostUnit::Ns) && obstacles.is_empty() {
+        obstacles.extend(clocks::mismatch([base, new]));
     }
     for (side, name) in [base, new].into_iter().zip(NAMES) {
         let flaws = side.frames.iter().flat_map(|known| flaws(known.view.frame));
@@ -43,21 +45,4 @@ pub fn flaws(frame: &Frame) -> Vec<String> {
         frame.partial.iter().map(|why| format!("a frame is only partly captured ({why})"));
     let throttled = frame.throttled.iter().map(|why| format!("the GPU was throttled ({why})"));
     partial.chain(throttled).collect()
-}
-
-pub fn notes(base: &Side<'_>, new: &Side<'_>) -> Vec<String> {
-    let shaders = |known: &Known<'_>| -> BTreeSet<u64> {
-        known.view.frame.shaders.iter().map(identity::code).collect()
-    };
-    let mut notes = Vec::new();
-    for (side, name) in [base, new].into_iter().zip(NAMES) {
-        let last = shaders(side.last());
-        if side.frames.iter().any(|known| shaders(known) != last) {
-            notes.push(format!(
-                "the {name} side's snapshots do not all use the same shaders: if they are of \
-                 several builds, name only those of one"
-            ));
-        }
-    }
-    notes
 }

@@ -93,7 +93,7 @@ fn drift_raises_no_alarm_and_hides_no_slower_draw() {
         let (base, same) = (run(build(), &COSTS), run(build(), &COSTS));
         let worse = run(with_more_indices(build(), at..at + 1), &with_cost(at, 400.0));
         let harmless = run(with_more_indices(build(), at..at + 1), &COSTS);
-        alarms += usize::from(outcome(&base, &same) != CheckOutcome::Passed);
+        alarms += usize::from(outcome(&base, &same) == CheckOutcome::Failed);
         harmless_alarms += usize::from(outcome(&base, &harmless) == CheckOutcome::Failed);
         let compared = compare(&base, &worse);
         let first = &against_baseline(&compared, DEFAULT_THRESHOLD_PERCENT)[0];
@@ -114,6 +114,153 @@ fn drift_raises_no_alarm_and_hides_no_slower_draw() {
     assert!(harmless_alarms <= TRIALS / 50, "{harmless_alarms} harmless changes failed");
     assert!(found >= TRIALS * 98 / 100, "{found} found");
     assert!((TRIALS * 93 / 100..TRIALS).contains(&covered), "{covered} intervals hold the truth");
+}
+
+/// The recipe for CI: while `check` cannot tell, both sides are recorded once more.
+fn by_turns(slower: f64, noise: &mut Noise) -> CheckOutcome {
+    let mut sides = [Vec::new(), Vec::new()];
+    for turn in 0..5 {
+        for (side, factor) in [1.0, slower].into_iter().enumerate() {
+            let slowness = factor * (1.0 + 0.3 * noise.uniform());
+            sides[side].push(at_minute(record(build(), &COSTS, slowness, noise), 2 * turn + side));
+        }
+        match outcome(&sides[0], &sides[1]) {
+            CheckOutcome::CannotTell => {}
+            told => return told,
+        }
+    }
+    CheckOutcome::CannotTell
+}
+
+#[test]
+fn turns_clear_an_unchanged_build_and_never_one_with_an_unrecorded_slowdown() {
+    let noise = &mut Noise(10);
+    let mut passes =
+        |slower| (0..200).filter(|_| by_turns(slower, noise) == CheckOutcome::Passed).count();
+    let (unchanged, slower) = (passes(1.0), passes(1.36));
+    assert!(unchanged >= 190, "{unchanged} of 200 unchanged builds passed");
+    assert_eq!(slower, 0);
+}
+
+#[test]
+fn a_frame_that_is_slower_throughout_does_not_pass_as_drift() {
+    let noise = &mut Noise(11);
+    let base = [record(build(), &COSTS, 1.0, noise)];
+    let mut said = |slowness| {
+        let cases =
+            against_baseline(&compare(&base, &[record(build(), &COSTS, slowness, noise)]), 2.0);
+        (CheckOutcome::of(&cases), cases.into_iter().find(|it| it.name == "frame").unwrap().message)
+    };
+    let (outcome, message) = said(1.4);
+    assert_eq!(outcome, CheckOutcome::CannotTell);
+    assert!(
+        message.starts_with("it took 40% longer (4 ms → 5.60 ms), and a slower build"),
+        "{message}"
+    );
+    assert_eq!(
+        [1.03, 1.01, 0.7].map(|it| said(it).0),
+        [outcome, CheckOutcome::Passed, CheckOutcome::Passed]
+    );
+}
+
+/// Its first draw has a storage buffer at binding 0, and uniforms at binding 1.
+fn with_data(mut frame: Frame, data: [u32; 2]) -> Frame {
+    let [stored, block] = data.map(|it| BlobId::try_from(format!("{it:032x}")).unwrap());
+    frame.uniform_layouts = vec![UniformLayout { binding: Some((0, 1)), ..Default::default() }];
+    frame.draws[0].uniforms = vec![Uniforms { layout: 0, data: block.clone() }];
+    let bindings = vec![(0, 0, stored), (0, 1, block)];
+    frame.draws[0].replay = Some(Box::new(Replay { bindings, ..Replay::default() }));
+    frame
+}
+
+#[test]
+fn a_storage_buffer_is_a_cause_where_the_capture_has_it() {
+    let noise = &mut Noise(12);
+    let base = [record(with_data(build(), [1, 2]), &COSTS, 1.0, noise)];
+    let mut causes = |data| {
+        let new = [record(with_data(build(), data), &with_cost(0, 800.0), 1.0, noise)];
+        against_baseline(&compare(&base, &new), 2.0).remove(0).causes
+    };
+    assert_eq!(causes([3, 2]), ["buffer at set 0, binding 0 has other data"]);
+    assert_eq!(causes([1, 3]), ["uniforms at set 0, binding 1"]);
+}
+
+#[test]
+fn the_only_changed_draw_is_named_when_its_cost_falls_on_others() {
+    let noise = &mut Noise(13);
+    let mut base = record(build(), &COSTS, 1.0, noise);
+    let mut new = record(with_more_indices(build(), 5..6), &COSTS.map(|it| 1.5 * it), 1.0, noise);
+    (base.draws[5].time, new.draws[5].time) =
+        (time(200.0, 20.0, Method::Ablation), time(230.0, 20.0, Method::Ablation));
+    let runs = |frame: &Frame, minutes: [usize; 3]| minutes.map(|it| at_minute(frame.clone(), it));
+    let cases = against_baseline(&compare(&runs(&base, [0, 2, 4]), &runs(&new, [1, 3, 5])), 20.0);
+    assert_eq!(
+        (cases[0].name.as_str(), cases[0].outcome),
+        ("draw Main/Prop 5", CheckOutcome::Failed)
+    );
+    assert!(cases[0].message.starts_with("it is the only draw that changed in its pass"));
+    assert_eq!(cases[0].causes, ["indices: 3,000 → 9,000"]);
+}
+
+#[test]
+fn runs_of_another_build_are_told_from_those_of_the_newest() {
+    let noise = &mut Noise(14);
+    let usual = record(build(), &COSTS, 1.0, noise);
+    let mut before = |frame, costs: [f64; 6], slowness| {
+        let older = record(frame, &costs, slowness, noise);
+        newest_build(&[&usual, &older, &usual, &usual]).map(|it| (it.start, it.change))
+    };
+    let heavier = with_more_indices(build(), 1..2);
+    let change = "Prop 1: indices: 9,000 → 3,000".to_owned();
+    assert_eq!(before(heavier.clone(), with_cost(1, 900.0), 1.0), Some((2, change)));
+    // Neither a slow moment nor a change that costs nothing makes another build.
+    assert_eq!(before(build(), COSTS, 1.5), None);
+    assert_eq!(before(heavier.clone(), COSTS, 1.1), None);
+
+    let [older, newer] = [([1, 2], 1.4), ([3, 2], 1.0)].map(|(data, slowness)| {
+        let mut frame = with_data(build(), data);
+        let replay = frame.draws[0].replay.clone();
+        frame.draws.iter_mut().for_each(|draw| draw.replay = replay.clone());
+        record(frame, &COSTS, slowness, noise)
+    });
+    assert_eq!(newest_build(&[&older, &newer]).unwrap().start, 1);
+    let frames = [&older, &newer].map(|frame| Budgeted { frame, categories: &[] });
+    let cases = against_budget(&Budget::parse("[frame]\nms = 5").unwrap(), &frames).unwrap();
+    assert_eq!(cases[0].outcome, CheckOutcome::CannotTell);
+}
+
+#[test]
+fn a_clock_that_was_steadily_lower_on_one_side_is_an_obstacle() {
+    let at = |[limit, clock, load]: [f64; 3]| {
+        let mut frame = record(build(), &COSTS, 1.0, &mut Noise(15));
+        let series = |(key, name, value): (&str, &str, f64)| Series {
+            key: Some(key.into()),
+            name: name.into(),
+            // The first sample is from before the frame.
+            samples: vec![(0, 900.0), (10, value), (20, value)],
+            ..Series::default()
+        };
+        let all = [
+            ("gpu.clock_limit", "limit", limit),
+            ("gpu.clock", "clock", clock),
+            ("gpu.load", "load", load),
+        ];
+        (frame.series, frame.measured_during) = (all.map(series).into(), Some((5, 25)));
+        frame.source.device.is_software = false;
+        [frame]
+    };
+    let obstacles = |new| compare(&at([690.0, 690.0, 99.0]), &at(new)).obstacles;
+    assert_eq!(
+        obstacles([490.0, 300.0, 20.0]),
+        ["the limit was 690 MHz on the base side and 490 MHz on the new side"]
+    );
+    assert_eq!(
+        obstacles([690.0, 600.0, 99.0]),
+        ["the clock under load was 690 MHz on the base side and 600 MHz on the new side"]
+    );
+    assert!(
+        obstacles([690.0, 300.0, 20.0]).is_empty() && obstacles([670.0, 670.0, 99.0]).is_empty()
+    );
 }
 
 #[test]
@@ -163,6 +310,16 @@ fn the_only_draw_that_changed_answers_for_its_pass_though_it_was_only_estimated(
     let first = &compare(&base, &new).draws[0];
     assert_eq!((first.name.as_str(), first.cost.verdict), ("Prop 5", CostVerdict::Slower));
     assert!((first.cost.delta.unwrap() - 800e3).abs() < 40e3, "{first:?}");
+}
+
+#[test]
+fn an_interval_never_leaves_a_frame_a_negative_time() {
+    let noise = &mut Noise(16);
+    let mut vague = record(build(), &COSTS, 1.0, noise);
+    vague.passes[0].time = time(4000.0, 3000.0, Method::Replay);
+    let frame =
+        compare(&[vague], &[record(with_more_indices(build(), 0..6), &COSTS, 1.0, noise)]).frame;
+    assert_eq!(frame.delta_low, frame.base.map(|base| -base));
 }
 
 #[test]

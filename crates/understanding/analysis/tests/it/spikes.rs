@@ -72,7 +72,10 @@ fn a_compile_and_what_nothing_accounts_for() {
     let found = causes(|_, pacing| (pacing.pipelines_created, pacing.compile_ns) = (2, 30_000_000));
     assert_eq!(
         found[0],
-        (SpikeKind::Compile, "creating pipelines took 30 ms: the app made 2".to_owned())
+        (
+            SpikeKind::Compile,
+            "creating shaders and pipelines took 30 ms: the app made 2 pipelines".to_owned()
+        )
     );
     assert_eq!((found.len(), found[1].0), (2, SpikeKind::Cpu));
     assert!(found[1].1.starts_with("10 ms more went by outside the GPU's work"));

@@ -11,7 +11,7 @@ use drawscope_analysis::check::{
 use serde::Serialize;
 
 use super::sides::{ComparedSnapshot, Reach, Side};
-use super::{Compared, DEFAULT_DRAW_COUNT, compare, details};
+use super::{Compared, DEFAULT_DRAW_COUNT, compare};
 use crate::{Error, Result, Service};
 
 const MAX_BUDGET_BYTES: u64 = 1 << 20;
@@ -63,7 +63,15 @@ impl Service {
         if let Some(baseline) = &request.baseline {
             let base = self.side(Some(baseline), request.reach, Some(&new))?;
             let mut compared = compare(&base, &new);
-            details::fill_in(&mut compared.diff, [base.last(), new.last()]);
+            let diff = &mut compared.diff;
+            let is_alike = !diff.draws.iter().any(|draw| draw.is_clearly_other_work());
+            if request.snapshot.is_none() && base.overlaps && is_alike && diff.obstacles.is_empty()
+            {
+                diff.obstacles.push(format!(
+                    "the newest recording is one of \"{baseline}\" and looks like the others, so \
+                     the new build may not have been recorded: name the snapshot to check"
+                ));
+            }
             cases = against_baseline(&compared.diff, threshold);
             compared.keep_draws(DEFAULT_DRAW_COUNT, |draw| draw.is_notable());
             comparison = Some(compared);
@@ -99,15 +107,7 @@ impl Service {
 }
 
 impl Checked {
-    pub fn junit(&self) -> String {
-        self.report().junit()
-    }
-
-    pub fn markdown(&self) -> String {
-        self.report().markdown()
-    }
-
-    fn report(&self) -> CheckReport<'_> {
+    pub fn report(&self) -> CheckReport<'_> {
         CheckReport {
             name: self.snapshots.last().map_or("", |snapshot| &snapshot.name),
             cases: &self.cases,

@@ -1,4 +1,4 @@
-//! Reads the blobs behind a comparison's differences: shader sources, and the values of uniforms.
+//! Reads the blobs behind a comparison's differences: shader sources, and the values in buffers.
 
 use anyhow::Context;
 use drawscope_analysis::diff::{Diff, DifferingData, ShaderEdit};
@@ -13,6 +13,8 @@ use crate::snapshot::Snapshot;
 /// Each takes two runs of the translator. The draws that matter come first.
 const MOST_SHADER_EDITS: usize = 8;
 const MOST_DECODED_DRAWS: usize = 200;
+/// Each may be megabytes.
+const MOST_DECODED_BUFFERS: usize = 16;
 const MOST_VALUES_NAMED: usize = 3;
 /// A longer value, such as a matrix, is only named.
 const LONGEST_VALUE: usize = 60;
@@ -22,6 +24,7 @@ const CONTEXT_LINES: usize = 2;
 type Both<T> = [T; 2];
 
 pub(super) fn fill_in(diff: &mut Diff, snapshots: Both<&Snapshot>) {
+    let mut buffers_left = MOST_DECODED_BUFFERS;
     for draw in diff.draws.iter_mut().take(MOST_DECODED_DRAWS) {
         let Some((base, new)) = draw.base.zip(draw.new) else { continue };
         let draws =
@@ -35,7 +38,11 @@ pub(super) fn fill_in(diff: &mut Diff, snapshots: Both<&Snapshot>) {
                 Some(DifferingData::Uniforms(from, to)) => {
                     difference.text.extend(values(snapshots, draws, [from, to]));
                 }
-                None => {}
+                Some(DifferingData::Storage(from, to)) if buffers_left > 0 => {
+                    buffers_left -= 1;
+                    difference.text.extend(stored(snapshots, draws, [from, to]));
+                }
+                Some(DifferingData::Storage(..)) | None => {}
             }
         }
     }
@@ -136,9 +143,45 @@ fn values(snapshots: Both<&Snapshot>, draws: Both<&Draw>, blocks: Both<usize>) -
     (!named.is_empty()).then(|| format!(": {}", named.join(", ")))
 }
 
+fn stored(snapshots: Both<&Snapshot>, draws: Both<&Draw>, bindings: Both<usize>) -> Option<String> {
+    let read = |side: usize| {
+        let (.., data) = &draws[side].replay.as_ref()?.bindings[bindings[side]];
+        snapshots[side].capture.blob(data).ok()
+    };
+    Some(changed_words(&read(0)?, &read(1)?))
+}
+
+/// ": at byte 400, 500 → 680"
+fn changed_words(base: &[u8], new: &[u8]) -> String {
+    if base.len() != new.len() {
+        return format!(": {} → {} bytes", base.len(), new.len());
+    }
+    // The layout is not known. As a float, a small integer would be denormal or not a number.
+    let text = |word: &[u8; 4]| match i32::from_le_bytes(*word) {
+        whole if whole.unsigned_abs() < 1 << 23 => whole.to_string(),
+        _ => format!("{:?}", f32::from_le_bytes(*word)),
+    };
+    let words = base.as_chunks().0.iter().zip(new.as_chunks().0).enumerate();
+    let mut changed = words.filter(|(_, (from, to))| from != to);
+    let Some((at, (from, to))) = changed.next() else { return String::new() };
+    let more = Some(changed.count()).filter(|count| *count > 0);
+    let more = more.map(|count| format!(", and {count} more of its words")).unwrap_or_default();
+    format!(": at byte {}, {} → {}{more}", 4 * at, text(from), text(to))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_first_word_that_differs_is_named() {
+        let bytes = |words: [i32; 3]| words.map(i32::to_le_bytes).concat();
+        let base = bytes([7, 500, 1.5f32.to_bits() as i32]);
+        let said = |new| changed_words(&base, &bytes(new));
+        assert_eq!(said([7, 680, 0]), ": at byte 4, 500 → 680, and 1 more of its words");
+        assert_eq!(said([7, 500, -2]), ": at byte 8, 1.5 → -2");
+        assert_eq!(changed_words(&base, &[0; 4]), ": 12 → 4 bytes");
+    }
 
     #[test]
     fn shifted_ids_are_no_edit() {

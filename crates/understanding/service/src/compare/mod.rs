@@ -7,7 +7,7 @@ mod trend;
 
 pub use check::{CheckRequest, Checked, read_budget};
 pub use drawscope_analysis::check::{
-    CheckCase, CheckOutcome, CheckSuite, DEFAULT_THRESHOLD_PERCENT,
+    CheckCase, CheckOutcome, CheckReport, CheckSuite, DEFAULT_THRESHOLD_PERCENT,
 };
 pub use drawscope_analysis::diff::*;
 use serde::Serialize;
@@ -49,14 +49,21 @@ impl Service {
         let base = self.side(Some(&request.base), request.reach, Some(&new))?;
         let mut compared = compare(&base, &new);
         compared.keep_draws(request.count, |draw| request.all || draw.is_notable());
-        details::fill_in(&mut compared.diff, [base.last(), new.last()]);
         Ok(compared)
     }
 }
 
 fn compare(base: &Side, new: &Side) -> Compared {
+    let base = base.clone().newest_build();
+    let apart = new.without(&base);
+    let is_itself = apart.is_none();
+    let new = apart.unwrap_or_else(|| new.clone()).newest_build();
     let mut diff = diff(&base.frames(), &new.frames());
+    if is_itself {
+        diff.obstacles.push("the two sides hold the same snapshots".to_owned());
+    }
     diff.notes.extend(base.notes.iter().chain(&new.notes).cloned());
+    details::fill_in(&mut diff, [base.last(), new.last()]);
     Compared { base: base.listed(), new: new.listed(), diff, unlisted_draws: 0 }
 }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use drawscope_analysis::diff::is_same_run;
+use drawscope_analysis::diff::{is_same_run, newest_build};
 use drawscope_capture::{CaptureReader, FILE_EXTENSION, Frame};
 use drawscope_store::SnapshotSummary;
 use serde::Serialize;
@@ -33,10 +33,13 @@ pub struct ComparedSnapshot {
     pub gpu: Option<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Side {
     /// Oldest first, each with the name that it has now. Never empty.
     pub snapshots: Vec<(Arc<Snapshot>, String)>,
     pub notes: Vec<String>,
+    /// Its reference named snapshots of the other side too.
+    pub overlaps: bool,
 }
 
 enum Source<'a> {
@@ -72,12 +75,10 @@ impl Service {
             let mut others = other.iter().flat_map(|side| &side.snapshots);
             others.any(|(it, _)| it.capture.content_hash() == source.hash())
         };
-        let mut notes = Vec::new();
+        let (mut notes, overlaps) = (Vec::new(), sources.iter().any(is_shared));
         if sources.is_empty() {
             return Err(Error::Invalid(format!("\"{reference}\" names no snapshot")));
-        } else if sources.iter().all(is_shared) {
-            notes.push("the two sides hold the same snapshots".to_owned());
-        } else {
+        } else if !sources.iter().all(is_shared) {
             sources.retain(|source| !is_shared(source));
         }
         if sources.len() > MOST_SNAPSHOTS {
@@ -92,7 +93,10 @@ impl Service {
             .map(|it| self.open_source(it, &stored))
             .collect::<Result<Vec<_>>>()?;
         snapshots.sort_by(|a, b| a.0.frame.source.captured_at.cmp(&b.0.frame.source.captured_at));
-        Ok(Side { snapshots, notes })
+        // A name is used again for build after build, whereas a list or a folder was chosen.
+        let is_name = snapshots.iter().all(|(_, name)| name == reference);
+        let side = Side { snapshots, notes, overlaps };
+        Ok(if is_name { side.newest_build() } else { side })
     }
 
     fn newest_recording(&self) -> Result<Side> {
@@ -113,7 +117,7 @@ impl Service {
             snapshots.push(earlier);
         }
         snapshots.reverse();
-        Ok(Side { snapshots, notes: Vec::new() })
+        Ok(Side { snapshots, notes: Vec::new(), overlaps: false })
     }
 
     fn open_source(
@@ -205,6 +209,28 @@ impl Source<'_> {
 }
 
 impl Side {
+    /// Without the earlier runs that do other work.
+    pub fn newest_build(mut self) -> Self {
+        if let Some(build) = newest_build(&self.frames()) {
+            let last = self.listed().swap_remove(build.start - 1);
+            let id = last.snapshot_id.map(|id| format!(" (snapshot {id})")).unwrap_or_default();
+            self.notes.push(format!(
+                "{}{id} and any before it are left out, since later runs do other work: {}",
+                last.name, build.change
+            ));
+            self.snapshots.drain(..build.start);
+        }
+        self
+    }
+
+    /// `None` if nothing would be left.
+    pub fn without(&self, other: &Self) -> Option<Self> {
+        let hashes: Vec<_> = other.snapshots.iter().map(|it| it.0.capture.content_hash()).collect();
+        let mut rest = self.clone();
+        rest.snapshots.retain(|it| !hashes.contains(&it.0.capture.content_hash()));
+        Some(rest).filter(|rest| !rest.snapshots.is_empty())
+    }
+
     pub fn frames(&self) -> Vec<&Frame> {
         self.snapshots.iter().map(|(snapshot, _)| &snapshot.frame).collect()
     }

@@ -48,7 +48,7 @@ fn a_side_is_a_name_a_list_a_version_a_folder_or_the_newest_recording() {
     for side in ["2,1", "version:1.0", "kept", "kept/a-2.drawscope, 2"] {
         assert_eq!(ids(side), serde_json::json!([1, 2]), "{side}");
     }
-    assert_eq!(ids("main"), serde_json::json!([1, 2, 3]));
+    assert_eq!(column(&project.json(&["diff", "3", "version:1.1"])["new"], "snapshot_id")[0], 4);
     assert!(project.fails(&["diff", "1,nine", "4"]).contains("\"nine\""));
 
     let output = project.command(&["--json", "check", "--baseline", "main"]).output().unwrap();
@@ -62,6 +62,47 @@ fn a_side_is_a_name_a_list_a_version_a_folder_or_the_newest_recording() {
         ],
         [1, 2, 1]
     );
+}
+
+#[test]
+fn a_build_is_neither_checked_against_itself_nor_averaged_with_another() {
+    let project = Project::new();
+    let cards = |name: &str, size: &str| {
+        let (flags, size) = (format!("--frame 2 --name {name}"), format!("--size {size}"));
+        project.ok(&record(&flags, &CARDS[..4], &size));
+    };
+    cards("main", "128x96");
+    for itself in [&["check", "--baseline", "main"][..], &["check", "1", "--baseline", "1"]] {
+        assert!(project.fails(itself).contains("the two sides hold the same snapshots"));
+    }
+    cards("main", "128x96");
+    assert!(project.fails(&["check", "--baseline", "main"]).contains("may not have been recorded"));
+
+    cards("main", "96x64");
+    cards("branch", "96x64");
+    let compared = project.json(&["diff", "main", "branch"]);
+    assert_eq!(column(&compared["base"], "snapshot_id"), serde_json::json!([3]));
+    assert_eq!(
+        compared["notes"][0],
+        "main (snapshot 2) and any before it are left out, since later runs do other work: \
+         Blended cards: size: 128×96 → 96×64"
+    );
+}
+
+#[test]
+fn diff_compares_the_data_of_a_dispatch() {
+    let project = Project::new();
+    for frame in ["--frame 2", "--frame 3"] {
+        project.ok(&record(frame, VALLEY, "--problems none --animate"));
+    }
+    let compared = project.json(&["diff", "1", "2", "-n", "400"]);
+    let draws = compared["draws"].as_array().unwrap().iter();
+    let stored: Vec<_> = (draws.flat_map(|it| it["differences"].as_array().unwrap()))
+        .filter(|it| it["kind"] == "storage")
+        .collect();
+    assert_eq!(stored.len(), 1);
+    let text = stored[0]["text"].as_str().unwrap();
+    assert!(text.starts_with("buffer at set 0, binding 5 has other data"), "{text}");
 }
 
 #[test]
@@ -87,6 +128,10 @@ fn check_exits_by_its_outcome_and_writes_its_reports() {
     assert!(project.fails(&check).contains("the capture has no clocks"));
     budget(b"\n[pass.Shadows]\nms = 1");
     assert!(project.fails(&check).contains("b.toml, line 2: pass \"Shadows\" matches nothing"));
+    for report in ["j.xml", "m.md"].map(read) {
+        assert!(report.contains("matches nothing") && !report.contains("clocks"), "{report}");
+    }
+    assert!(read("j.xml").contains("errors=\"1\""));
     assert!(project.fails(&["check"]).contains("--baseline"));
 }
 

@@ -94,7 +94,8 @@ async fn check(State(state): State<AppState>, Json(body): Json<CheckBody>) -> Re
     state
         .run(move |service| {
             let checked = service.check(&request)?;
-            let reports = with_reports.then(|| (checked.markdown(), checked.junit()));
+            let report = checked.report();
+            let reports = with_reports.then(|| (report.markdown(), report.junit()));
             let (markdown, junit) = reports.unzip();
             Ok(Data::new(CheckResult { checked, markdown, junit }))
         })
