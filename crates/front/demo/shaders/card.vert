@@ -6,6 +6,7 @@
 layout(location = 0) out vec2 outCorner;
 
 void main() {
-    outCorner = quadCorner(gl_VertexIndex);
+    // Vertices after the sixth all lie in one corner, so their triangles have no area.
+    outCorner = quadCorner(min(gl_VertexIndex, 6));
     gl_Position = object.model * vec4(outCorner, 0.0, 1.0);
 }

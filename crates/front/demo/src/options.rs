@@ -68,6 +68,9 @@ pub struct Options {
     /// Print a hash of each image and buffer that the last frame wrote
     #[arg(long)]
     pub checksum: bool,
+    /// Print the median time from one frame to the next, at the end
+    #[arg(long, requires = "frames")]
+    pub pace: bool,
     /// Print each draw's name, category and planted problem, as JSON
     #[arg(long, group = "report")]
     pub describe: bool,

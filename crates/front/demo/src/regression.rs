@@ -1,7 +1,6 @@
 //! Makes one draw of the blended scene slower, in one of the ways that a commit can.
 
 use anyhow::{Context, Result};
-use ash::vk::BufferUsageFlags as Usage;
 use clap::ValueEnum;
 use glam::{Mat4, Vec3};
 
@@ -11,7 +10,7 @@ use crate::gpu::{Blend, Depth, Frame, Gpu, PipelineSpec, shader};
 pub enum Regression {
     /// An edit gives the shader of "Heavy 5" a second loop, of AMOUNT steps
     Shader,
-    /// "Light 9" gets AMOUNT hundred more triangles, too small to see
+    /// "Light 0" gets AMOUNT hundred more triangles, too small to see
     Geometry,
     /// "Heavy 35" covers AMOUNT percent more pixels
     Coverage,
@@ -23,13 +22,13 @@ impl Regression {
     pub fn draw(self) -> &'static str {
         match self {
             Self::Shader => "Heavy 5",
-            Self::Geometry => "Light 9",
+            // The first draw: a GPU hides a later one's vertices behind earlier draws' pixels.
+            Self::Geometry => "Light 0",
             Self::Coverage => "Heavy 35",
             Self::Uniforms => "Heavy 20",
         }
     }
 
-    /// Buffers that it makes are filled by the next submit.
     pub fn apply(self, gpu: &Gpu, frame: &mut Frame, amount: f32) -> Result<()> {
         let (target, draws) = frame.passes().next().context("the scene has no pass")?;
         let draw = draws.iter_mut().find(|draw| draw.name == self.draw());
@@ -47,14 +46,7 @@ impl Regression {
                 draw.material = gpu.material("Card", target, spec, &[])?;
                 draw.constants.params.y = amount.round();
             }
-            Self::Geometry => {
-                // A triangle with a corner twice has no area.
-                let slivers = [0u32, 1, 1].into_iter().cycle().take(3 * (100.0 * amount) as usize);
-                let indices: Vec<u32> = (0..6).chain(slivers).collect();
-                draw.geometry.count = indices.len() as u32;
-                draw.geometry.indices =
-                    Some(gpu.upload("Card indices", &indices, Usage::INDEX_BUFFER)?);
-            }
+            Self::Geometry => draw.geometry.count += 300 * amount as u32,
             Self::Coverage => {
                 let side = (1.0 + amount / 100.0).sqrt();
                 draw.constants.model *= Mat4::from_scale(Vec3::new(side, side, 1.0));

@@ -1,6 +1,7 @@
 //! Does what the command line asks.
 
 use std::io::Write;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
@@ -8,6 +9,7 @@ use serde::Serialize;
 use crate::{
     describe::describe,
     edits,
+    estimate::Estimate,
     gpu::{Gpu, Labels},
     options::{Options, SceneName},
     scenes::{Accuracy, Output, Scene, Valley},
@@ -58,7 +60,9 @@ pub fn run(options: &Options) -> Result<()> {
     let mut spike = options.spike.map(|cause| Spike::prepare(&gpu, cause, &frame)).transpose()?;
 
     let wants_result = options.screenshot.is_some() || options.checksum;
+    let mut frames_ns = Vec::new();
     for index in 0..options.frames.unwrap_or(if wants_result { 1 } else { u64::MAX }) {
+        let started = Instant::now();
         if options.animate {
             scene.set_time(&gpu, index as f32 / FRAMES_PER_SECOND)?;
         }
@@ -67,6 +71,10 @@ pub fn run(options: &Options) -> Result<()> {
             None => gpu.record(&frame),
         }
         gpu.submit().with_context(|| format!("frame {} failed", index + 1))?;
+        frames_ns.extend(options.pace.then(|| started.elapsed().as_nanos() as f64));
+    }
+    if options.pace {
+        writeln!(std::io::stdout(), "median frame, ns: {:.0}", Estimate::median(&frames_ns).ns)?;
     }
     if let Some(path) = &options.screenshot {
         let picture = scene.picture();

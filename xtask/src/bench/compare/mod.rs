@@ -1,6 +1,7 @@
 //! Benchmarks of `diff`, `check` and `record --on-spike`.
 
 pub mod pairing;
+mod planting;
 pub mod regressions;
 pub mod spikes;
 

@@ -47,7 +47,17 @@ pub fn run(args: Args) -> Result<()> {
         };
         let base = format!("{SCENE} {flags}");
         record("base", 2, &base)?;
-        let (mut right, mut all, mut seconds) = (0, 0, f64::INFINITY);
+        let (mut right, mut all, mut seconds) = (0, 0, 0.0_f64);
+        let time = |words: &str| -> Result<f64> {
+            let mut runs = [0.0; 3];
+            for run in &mut runs {
+                let started = Instant::now();
+                ask(&project, words, "")?;
+                *run = started.elapsed().as_secs_f64();
+            }
+            runs.sort_by(f64::total_cmp);
+            Ok(runs[1])
+        };
         for seed in 1..=seeds {
             let edited = format!("{base} --edit 10 --seed {seed}");
             record(&format!("new{seed}"), if flags.contains("animate") { 32 } else { 2 }, &edited)?;
@@ -68,12 +78,9 @@ pub fn run(args: Args) -> Result<()> {
                 };
                 (right, all) = (right + usize::from(is_right), all + 1);
             }
-            for _ in 0..3 {
-                let started = Instant::now();
-                ask(&project, &format!("diff base new{seed} --count 50"), "")?;
-                seconds = seconds.min(started.elapsed().as_secs_f64());
-            }
+            seconds = seconds.max(time(&format!("diff base new{seed} --count 50"))?);
         }
+        let baseline = time("list")?;
         let share = right as f64 / all as f64;
         (worst, slowest) = (worst.min(share), slowest.max(seconds));
         table.push([
@@ -81,14 +88,21 @@ pub fn run(args: Args) -> Result<()> {
             format!("{right} of {all}"),
             format!("{:.1}%", 100.0 * share),
             format!("{seconds:.2} s"),
+            format!("{:.1}", seconds / baseline),
         ]);
     }
     report::table(
-        ["Frame", "Rightly paired, added or removed", "Share", "The whole `diff` command"],
+        [
+            "Frame",
+            "Rightly paired, added or removed",
+            "Share",
+            "The whole `diff` command",
+            "To `list`",
+        ],
         table,
     );
     let mut targets = Targets::default();
     targets.check("At least 98% in each", worst >= LEAST_RIGHT);
-    targets.check("Under 1 s", slowest < MOST_SECONDS);
+    targets.check("Two frames of 10,000 draws compare in under 1 s", slowest < MOST_SECONDS);
     targets.finish()
 }

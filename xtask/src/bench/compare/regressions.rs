@@ -4,9 +4,11 @@ use anyhow::{Result, ensure};
 
 use super::super::programs::{self, FRAME, Programs, Truth};
 use super::super::report::{self, Targets};
-use super::{ask, rows, words};
+use super::planting::{Cause, Scene, added_share, calibrate};
+use super::{ask, rows};
 
-const CALIBRATION_STEPS: usize = 3;
+/// What is planted may be off by this share of `--slower`: loops grow by whole steps.
+const PLANTED_WITHIN: f64 = 0.2;
 
 /// Count how often `check` fails an unchanged build, and how often it finds one slower draw
 #[derive(clap::Args)]
@@ -25,25 +27,14 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "2")]
     frames: u32,
     /// The most recordings of each side: another is made while `check` cannot tell
-    #[arg(long, value_name = "N", default_value = "3")]
+    #[arg(long, value_name = "N", default_value = "5")]
     attempts: u32,
     /// The demo's picture size
     #[arg(long, value_name = "WxH")]
     size: Option<String>,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Scene {
-    Blended,
-    Valley,
-}
-
-/// A way to make one draw slower.
-struct Cause {
-    name: &'static str,
-    /// The kind of difference that `diff` must name first.
-    kind: &'static str,
-    amount: f64,
+    /// Plant only this cause
+    #[arg(long, value_name = "NAME")]
+    cause: Option<String>,
 }
 
 #[derive(Default)]
@@ -59,20 +50,14 @@ struct Tally {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let Args { programs, scene, slower, trials, frames, attempts, size } = args;
+    let Args { programs, scene, slower, trials, frames, attempts, size, cause } = args;
     let programs = Programs::find(programs)?;
     let size = size.map(|size| format!("--size {size}")).unwrap_or_default();
-    let (mut causes, mut truths) = (Vec::new(), Vec::new());
-    for mut cause in scene.causes() {
-        let truth = calibrate(&programs, (scene, &size), &mut cause, slower / 100.0)?;
-        if added_share(&truth) < slower / 200.0 {
-            println!("- \"{}\" is left out: the demo cannot make it cost enough here.", cause.name);
-        } else {
-            causes.push(cause);
-            truths.push(truth);
-        }
-    }
-    ensure!(!causes.is_empty(), "no regression could be planted");
+    let mut causes = Vec::from(scene.causes());
+    causes.retain(|it| cause.as_ref().is_none_or(|name| it.name == name));
+    ensure!(!causes.is_empty(), "this scene has no such cause");
+    let plant = |cause| calibrate(&programs, (scene, &size), cause, slower / 100.0);
+    let truths = causes.iter_mut().map(plant).collect::<Result<Vec<_>>>()?;
 
     let mut tallies: Vec<Tally> = causes.iter().map(|_| Tally::default()).collect();
     for trial in 0..trials {
@@ -117,16 +102,19 @@ pub fn run(args: Args) -> Result<()> {
             "trial {trial}, {}: exits {unchanged} and {status}, found: {is_found}; {said}",
             cause.name
         );
+        if !is_found {
+            eprintln!("{}", checked["cases"]);
+        }
         tally.trials += 1;
         tally.false_alarms += usize::from(unchanged == 1);
         tally.undecided += usize::from(unchanged == 2);
         tally.detected += usize::from(status == 1 && is_found);
         tally.shares.extend(right.and_then(|it| it["cost"]["share"].as_f64()));
     }
-    print(&causes, &truths, &tallies)
+    print(&causes, &truths, &tallies, slower)
 }
 
-fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally]) -> Result<()> {
+fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally], slower: f64) -> Result<()> {
     println!("\n### One slower draw, on {}", truths[0].device);
     let row = |((cause, truth), tally): ((&Cause, &Truth), &Tally)| {
         let shares = tally.shares.iter().map(|share| 100.0 * share);
@@ -151,6 +139,11 @@ fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally]) -> Result<()> {
         2 * trials
     );
     let mut targets = Targets::default();
+    let is_near = |truth| (100.0 * added_share(truth) / slower - 1.0).abs() <= PLANTED_WITHIN;
+    targets.check(
+        &format!("Each cause truly adds {slower}%, to within a fifth of that"),
+        truths.iter().all(is_near),
+    );
     let unchanged = format!(
         "{alarms} false alarms and {undecided} \"cannot tell\" in {trials} unchanged builds"
     );
@@ -163,56 +156,4 @@ fn print(causes: &[Cause], truths: &[Truth], tallies: &[Tally]) -> Result<()> {
         20 * detected >= 19 * trials,
     );
     targets.finish()
-}
-
-/// Sets the amount at which the demo's own timing shows the frame to be `wanted` slower.
-fn calibrate(
-    programs: &Programs,
-    (scene, size): (Scene, &str),
-    cause: &mut Cause,
-    wanted: f64,
-) -> Result<Truth> {
-    let time = |cause: &Cause| -> Result<Truth> {
-        programs.ask_demo(&words(&format!("{} {size} --time-fixes", scene.builds(cause).1)))
-    };
-    for _ in 0..CALIBRATION_STEPS {
-        cause.amount *= (wanted / added_share(&time(cause)?).max(1e-3)).clamp(0.1, 10.0);
-    }
-    time(cause)
-}
-
-/// The demo times the slower frame, and what undoing the change saves.
-fn added_share(truth: &Truth) -> f64 {
-    let added = truth.savings[0].saving.ns;
-    added / (truth.frame.ns - added)
-}
-
-impl Scene {
-    fn causes(self) -> [Cause; 4] {
-        let (causes, amount) = match self {
-            Self::Blended => (["shader", "geometry", "coverage", "uniforms"], 40.0),
-            Self::Valley => (["shader", "texture", "geometry", "overdraw"], 0.3),
-        };
-        // More layers of mist are more instances.
-        let kind = |name| if name == "overdraw" { "geometry" } else { name };
-        causes.map(|name| Cause { name, kind: kind(name), amount })
-    }
-
-    /// The demo's arguments without the regression, and with it.
-    fn builds(self, cause: &Cause) -> (String, String) {
-        let Cause { name, amount, .. } = *cause;
-        match self {
-            Self::Blended => {
-                let amount = amount.round().max(1.0);
-                let usual = "--scene blended".to_owned();
-                (usual.clone(), format!("{usual} --regress {name} --regress-by {amount}"))
-            }
-            Self::Valley => {
-                let load = format!("--load-of {name}={:.3}", amount.clamp(0.05, 16.0));
-                let others: Vec<_> =
-                    self.causes().map(|it| it.name).into_iter().filter(|it| *it != name).collect();
-                (format!("{load} --problems {}", others.join(",")), load)
-            }
-        }
-    }
 }
