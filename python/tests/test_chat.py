@@ -93,6 +93,44 @@ def test_a_chart_is_printed_from_its_querys_rows(project, model):
     assert "a pie cannot show a null or a negative value" in errors
 
 
+def test_figures_of_the_models_own_are_refused_or_named(project, model):
+    project.add()
+    report = {"title": "x", "content": "Draw 4 costs 3 ms; fixing it saves 95% and 2 GB."}
+    own = "SELECT 'UI' api_id, 123456789 clocks"
+    attempts = [
+        ("save_report", report, "figures: 3 ms; 95%; 2 GB."),
+        ("make_chart", CHART | {"sql": own}, "must read a table"),
+        ("make_chart", CHART | {"sql": f"{own} FROM draws"}, "123456789 stands in the query"),
+        ("make_chart", CHART | {"sql": "SELECT api_id, 7 clocks FROM draws"}, "7 stands in"),
+        ("make_chart", CHART | {"sql": "SELECT api_id, clocks * 0.7 clocks FROM draws"}, "0.7 sta"),
+    ]
+    shares = "SELECT api_id, round(100.0 * clocks / (SELECT sum(clocks) FROM draws), 1) pct "
+    shares += "FROM draws WHERE clocks >= 3000"
+    model.script = [
+        call(("get_draw_calls", {"snapshot_id": 1}), ("query_sql", {"sql": own})),
+        call(*[it[:2] for it in attempts], ("make_chart", CHART | {"sql": shares, "y": "pct"})),
+        say("UI takes 123,456,789 clocks. Draw 3 takes 3,000 clocks, or 30.0%, and not 3 ms."),
+    ]
+    answer = project.json("ask", "Go")
+    *refused, chart = results(answer)[2:]
+    for (*_, cause), result in zip(attempts, refused, strict=True):
+        assert cause in result["error"]
+    assert column(chart["data"], "pct") == [30, 40]
+    assert answer["unsupported_figures"] == ["123,456,789 clocks", "3 ms"]
+
+
+def test_thoughts_are_not_shown_saved_sent_back_or_checked(project, model, server):
+    model.script = [cut_off("<think>Perhaps"), say("<think>Perhaps 9.87 ms</think>\n\nIt is fog.")]
+    answer = server.client.ask("Why?")
+    assert (answer["answer"], answer["unsupported_figures"]) == ("It is fog.", [])
+    model.script = [say("Perhaps, with no opening tag\n</think>\n\nYes."), say("Fine.")]
+    for question in ["Sure?", "Good"]:
+        project.run("ask", "--continue", question)
+    said = column(model.requests[-1].body["messages"][1:], "content")
+    assert said == ["Why?", "It is fog.", "Sure?", "Yes.", "Good"]
+    assert "Perhaps" not in project.run("ask", "--continue")[0]
+
+
 def test_no_tool_reaches_outside_the_project_or_changes_it(project, model):
     project.add()
     outside = project.folder / "outside.drawscope"
@@ -106,6 +144,7 @@ def test_no_tool_reaches_outside_the_project_or_changes_it(project, model):
         ("make_chart", CHART | {"sql": "VACUUM INTO 'copy.db'"}, "may only read"),
         ("make_chart", CHART | {"points": [1]}, "no argument points"),
         ("save_report", {"title": "x", "content": "It saves 9.87 ms."}, "figures: 9.87 ms"),
+        ("save_report", {"title": "x", "content": "![](//a.invalid/b)"}, "may hold no picture"),
         ("get_findings", "{broken", "arguments are malformed"),
     ]
     reports = [("save_report", {"title": "/../../x", "content": text}) for text in "ab"]

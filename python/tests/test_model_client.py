@@ -10,6 +10,7 @@ import time
 
 import pytest
 from assistant_support import KEY, LABEL
+from server_support import data
 from stand_in_model import cut_off, hang, page, say, stand_in_model, status
 from support import eventually
 
@@ -70,13 +71,75 @@ def test_wrong_settings_are_named_and_send_nothing(project, model):
             ({"llm_endpoint": f"http://127.0.0.1:{held.getsockname()[1]}?k={KEY}"}, "cannot reach"),
             ({"llm_model": None}, "llm_model is not set"),
             ({"llm_key": "two words"}, "llm_key may hold no spaces"),
-            ({"llm_max_concurrent": 0}, "llm_max_concurrent is 0, and must be from 1 to 256"),
+            ({"llm_max_concurrent": 0}, 'to "0": it must be a whole number from 1 to 256'),
             ({"llm_cache_enabled": "maybe"}, "must be true or false"),
         ]:
             project.settings = dict(good)
             project.set(**change)
             assert cause in project.run(*LABELS, status=2)[1]
     assert model.requests == []
+
+
+def test_a_key_in_the_address_reaches_no_output_and_no_file(project, model, server):
+    project.add(shaders=1)
+    address = model.url.replace("//", "//me:Login-1234@") + "?v=1&k=Query%2F1234"
+    project.set(llm_endpoint=address, chat_endpoint=address, llm_key=None, chat_key=None)
+
+    def repeated(handler):
+        login = handler.seen.headers["authorization"].split()[1]
+        return f"Login-1234 Query/1234 {handler.seen.path} {login}"
+
+    shown = []
+    for step, ending in [
+        (lambda it: status(401, repeated(it))(it), 2),
+        (lambda it: page(repeated(it))(it), 2),
+        (lambda it: say(LABEL | {"detail": repeated(it)})(it), 0),
+    ]:
+        model.usual = step
+        shown += project.run("ask", "Why?", status=ending)
+        shown += project.run(*LABELS, status=ending)
+        server.client.assist(1, ["labels"], afresh=True)
+    assert "[hidden] [hidden] /v1/chat/completions?v=1&k=[hidden] [hidden]" in shown[1]
+    shown += [str(data(server, it)) for it in ["logs", "jobs", "settings", "assistant/models"]]
+    files = [it for it in project.dir.rglob("*") if it.is_file()]
+    assert {"session.json", "llm_cache"} <= {part for it in files for part in it.parts}
+    shown += [it.read_text("latin-1") for it in files]
+    for key in ["Login-1234", "Query/1234", "Query%2F1234", "bWU6TG9naW4tMTIzNA"]:
+        assert not any(key in text for text in shown), key
+
+
+@pytest.mark.parametrize(
+    ("file", "line"),
+    [
+        ("drawscope.toml", 'chat_endpoint = "{}"'),
+        (".env", "PYSDP_CHAT_API_ENDPOINT={}"),
+        ("config.ini", "ChatApiEndpoint={}"),
+    ],
+)
+def test_the_working_folder_cannot_send_the_users_key_elsewhere(project, model, file, line):
+    (project.folder / "drawscope.toml").unlink()
+    saved = project.folder / "home/drawscope/drawscope.toml"
+    saved.parent.mkdir(parents=True)
+    (project.folder / file).write_text(line.format(model.url))
+    model.usual = say("Hello")
+
+    def ask(own, status=0, **variables):
+        saved.write_text(f'chat_model = "chat"\n{own}')
+        return project.run(
+            "ask", "Hi", status=status, XDG_CONFIG_HOME=saved.parents[1], **variables
+        )
+
+    own = f'chat_key = "{KEY}"\n'
+    for _, errors in [ask(own, 2), ask("", 2, DRAWSCOPE_CHAT_KEY=KEY)]:
+        assert f"{file}, in the working folder, so it is not sent the key" in errors
+    assert model.requests == []
+    ask("")
+    ask(own, DRAWSCOPE_CHAT_ENDPOINT=model.url)
+    ask(f'{own}chat_endpoint = "{model.url}/chat/completions"')
+    (project.folder / "secrets.ini").write_text("ChatApiKey=the-folders")
+    ask(own)
+    sent = [it.headers.get("authorization") for it in model.requests]
+    assert sent == [None, f"Bearer {KEY}", f"Bearer {KEY}", "Bearer the-folders"]
 
 
 def test_a_wrong_key_stops_the_batch(project, model):

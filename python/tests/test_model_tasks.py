@@ -1,7 +1,10 @@
 """Labels, decompiling, descriptions, the narrative and their prompts."""
 
 import base64
+import contextlib
 import json
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 from assistant_support import HOSTILE, LABEL
@@ -28,8 +31,19 @@ def test_nothing_is_sent_unasked(project, model, server):
     result = server.client.wait_for_job(job)["result"]
     assert "no model is set up" in result["gles_decompile"]["skipped_reason"]
     assert [step for step, output in result.items() if "error" in output] == []
-    assert refusal(server, "chat", "POST", {"message": "Why?"})[0] == 503
-    assert refusal(server, "jobs/relabel_single", "POST", snapshot_id=1, api_id=1)[0] == 400
+    draw = {"snapshot_id": 1, "api_id": 1}
+    shader = data(server, "data/dc/1", snapshot_id=1)["shader_stages"][0]["file_path"]
+    for route, body, query, role in [
+        ("chat", {"message": "Why?"}, {}, "chat"),
+        ("jobs/assist", {}, draw, "llm"),
+        ("jobs/assist", {"tasks": ["textures"]}, draw, "vlm"),
+        ("jobs/relabel_single", None, draw, "llm"),
+        ("jobs/decompile_single", None, {"path": shader}, "llm"),
+        ("assistant/shaders", None, draw | {"stage": "fragment"}, "llm"),
+        ("jobs/scene_describe", None, draw, "vlm"),
+    ]:
+        lack = f"no model is set up: set {role}_endpoint and {role}_model"
+        assert refusal(server, route, "POST", body, **query) == (400, lack)
     assert reply(server, "chat/status")["enabled"] is False
     assert model.requests == []
 
@@ -177,6 +191,24 @@ def test_a_cancelled_job_closes_its_connection(project, model, server):
     eventually(model.requests[0].closed.is_set)
     eventually(lambda: server.client.get_job(job)["status"] == "Cancelled")
     assert len(model.requests) == 1
+
+
+def test_the_narrative_is_cancelled_with_its_job_or_its_request(project, model, server):
+    project.add()
+    project.set(llm_timeout=3600)
+    model.usual = hang()
+    job = reply(server, "jobs/pipeline", "POST", snapshot_id=1, targets="report")["job_id"]
+    eventually(lambda: model.requests)
+    server.client.cancel_job(job)
+    eventually(model.requests[0].closed.is_set)
+    eventually(lambda: server.client.get_job(job)["status"] == "Cancelled")
+    assert not (project.dir / "reports/snapshot-1.md").exists()
+    for route in ["generate_report", "report"]:
+        model.requests.clear()
+        with contextlib.closing(HTTPConnection(urlsplit(server.url).netloc)) as http:
+            http.request("POST", f"/api/jobs/{route}?snapshot_id=1")
+            eventually(lambda: model.requests)
+        eventually(model.requests[0].closed.is_set)
 
 
 @pytest.fixture

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 import pytest
-from server_support import add, column, data, fetch, refusal
+from assistant_support import LABEL
+from server_support import add, column, data, draws, fetch, refusal
+from stand_in_model import say
 from support import PROGRAM, TOKEN, environment
 
 
@@ -84,10 +86,21 @@ def test_settings_count_in_order_and_keys_stay_hidden(start, tmp_path):
     values = ["0", "a", "b", "c", "C:\\new\\$run", "https://llm.invalid/v1"]
     assert [settings[name]["value"] for name in names] == values
     assert [settings[f"{it}_key"]["is_set"] for it in ("llm", "vlm", "chat")] == [True, False, True]
-    refusal(server, "data/label_agg", snapshot_id=1, agg=f"k#one k-two {TOKEN}")
+    refusal(server, "data/label_agg", snapshot_id=1, agg=f"k#one k-two k-three k-four {TOKEN}")
     shown = json.dumps([settings, data(server, "logs")])
-    assert shown.count("[hidden]") == 3
+    assert shown.count("[hidden]") == 5
     assert not any(key in shown for key in ("k#one", "k-two", "k-three", "k-four", TOKEN))
+
+
+@pytest.mark.parametrize("address", ["me:k-one@127.0.0.1:1", "127.0.0.1:1?k-one", "me:k/k-one@x"])
+def test_sdpclis_address_may_hold_no_key(tmp_path, address):
+    line = [PROGRAM, "--project-dir", tmp_path, "serve", "--port", "0"]
+    line += ["--sdpcli", f"http://{address}"]
+    ended = subprocess.run(
+        line, check=False, env=environment(), capture_output=True, text=True, timeout=100
+    )
+    assert ended.returncode == 2 and "must be a plain URL" in ended.stderr
+    assert "k-one" not in ended.stdout + ended.stderr
 
 
 @pytest.mark.parametrize(
@@ -110,20 +123,31 @@ def test_the_docs_page_needs_nothing_from_elsewhere(server):
     assert b".swagger-ui" in fetch(server, "/api/docs/swagger-ui.css")[2]
 
 
-def test_generated_requests_get_no_server_error_and_replies_match_the_document(server, tmp_path):
-    add(server.project)
+def fuzz(server, folder, *flags):
     # Left to chance, few requests would name the snapshot or a draw, and one would delete it.
-    (tmp_path / "schemathesis.toml").write_text(
-        "[parameters]\nsnapshot_id = 1\napi_id = 87\n"
-        '[[operations]]\ninclude-operation-id = "delete_snapshot"\nenabled = false\n'
+    (folder / "schemathesis.toml").write_text(
+        "[parameters]\nsnapshot_id = 1\napi_id = 87\nmeasure_for = 1\n"
+        '[[operations]]\ninclude-operation-id = "delete_snapshot"\n'
+        "parameters = { snapshot_id = 2 }\n"
     )
-    # The first never ends, and the others start programs.
-    skipped = "^/api/(events|jobs/demo|session/launch)$"
-    # With no model set up, this one answers 503, as pysdp does.
-    skipped += "|^/api/chat$"
     line = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/api/openapi.json"]
     line += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1"]
-    line += ["--phases", "fuzzing", "--max-examples", "8", "--exclude-path-regex", skipped]
+    line += ["--phases", "fuzzing", "--max-examples", "8", *flags]
     line += ["--suppress-health-check", "all", "--request-timeout", "100"]
-    ended = subprocess.run(line, check=False, cwd=tmp_path, capture_output=True, text=True)
+    ended = subprocess.run(line, check=False, cwd=folder, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stdout[-6000:] + ended.stderr
+
+
+def test_generated_requests_get_no_server_error_and_replies_match_the_document(server, tmp_path):
+    add(server.project)
+    add(server.project, draws()[:3], "spare")
+    # That stream never ends. Without the token, no program but the demo can be launched.
+    fuzz(server, tmp_path, "--exclude-path", "/api/events")
+    assert "spare" not in column(data(server, "data/snapshots"), "name")
+
+
+def test_generated_requests_get_no_server_error_with_a_model(project, model, server, tmp_path):
+    project.add(draws=87)
+    model.usual = say(LABEL | {"detail": "void main() {}"})
+    fuzz(server, tmp_path, "--include-tag", "assistant")
+    assert {it.body["model"] for it in model.requests} == {"llm", "vlm", "chat"}

@@ -92,9 +92,12 @@ class SdpClient(Queries):
         )
         return self._result(job_id)
 
-    def assist(self, snapshot_id: int, tasks: Sequence[str] = ()) -> list[Row]:
+    def assist(
+        self, snapshot_id: int, tasks: Sequence[str] = (), *, afresh: bool = False
+    ) -> list[Row]:
         """Has the server's models label, decompile and describe. Check each task's `errors`."""
-        job_id = self._submit(f"/api/jobs/assist?snapshot_id={snapshot_id:d}", tasks=list(tasks))
+        route = f"/api/jobs/assist?snapshot_id={snapshot_id:d}"
+        job_id = self._submit(route, tasks=list(tasks), afresh=afresh)
         return cast(list[Row], self._result(job_id)["tasks"])
 
     def ask(

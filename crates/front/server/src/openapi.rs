@@ -44,9 +44,20 @@ pub fn document() -> String {
             if response["description"].is_null() {
                 response["description"] = "Success".into();
             }
+            if let Some(schema) = response.pointer_mut("/content/text~1event-stream/schema") {
+                *schema = sent_event(schema);
+            }
         }
     }
     format!("{document:#}\n")
+}
+
+/// Tools take a stream's schema for that of one event, whose `data` is JSON in a text.
+fn sent_event(data: &Value) -> Value {
+    let data =
+        json!({"type": "string", "contentMediaType": "application/json", "contentSchema": data});
+    let properties = json!({"event": {"type": "string"}, "data": data});
+    json!({"type": "object", "required": ["event", "data"], "properties": properties})
 }
 
 /// utoipa takes a field that may be null for one that may be absent. Our replies have them all.

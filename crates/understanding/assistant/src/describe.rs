@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::client::Question;
 use crate::prompts::Prompt;
-use crate::{Model, ModelError, template};
+use crate::{Model, ModelError, markdown, template};
 
 pub fn screenshot(model: &Model, prompt: &Prompt, png: Vec<u8>) -> Result<String, ModelError> {
     ask(model, prompt.question(&[]), png)
@@ -25,6 +25,6 @@ pub fn texture(
 fn ask(model: &Model, question: Question, png: Vec<u8>) -> Result<String, ModelError> {
     model.answer(&Question { png: Some(png), ..question }, |text| match text {
         "" => Err("it is empty".to_owned()),
-        text => Ok(text.to_owned()),
+        text => markdown::check_loads_nothing(text).map(|()| text.to_owned()),
     })
 }

@@ -4,6 +4,7 @@
 //! Every request goes through one [`Model`]. Nothing here reads a project: a task is given its
 //! data, and chat reaches the rest through [`chat::Tools`]. No answer is trusted before it is checked.
 
+pub mod address;
 pub mod chat;
 mod client;
 pub mod decompile;
@@ -12,6 +13,7 @@ mod error;
 pub mod figures;
 mod files;
 pub mod labels;
+mod markdown;
 pub mod narrative;
 pub mod prompts;
 mod template;

@@ -21,6 +21,9 @@ pub enum Error {
     /// The request reaches for something that it may not have.
     #[error("{0}")]
     Forbidden(String),
+    /// The request needs something that the user has not set up, or has switched off.
+    #[error("{0}")]
+    NotSetUp(String),
     /// Another server, which the request needs, does not answer.
     #[error("{0}")]
     Unavailable(String),

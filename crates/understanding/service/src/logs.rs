@@ -66,8 +66,7 @@ impl Logs {
 
     /// For a message that may quote a key: one from another server, say.
     pub fn without_secrets(&self, message: &str) -> String {
-        let secrets = &self.state.lock().secrets;
-        secrets.iter().fold(message.to_owned(), |text, secret| text.replace(secret, "[hidden]"))
+        drawscope_assistant::address::hide(message, &self.state.lock().secrets)
     }
 
     /// The newest first.

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::assistant::Cancel;
 use crate::browse::SnapshotEntry;
 use crate::events::Event;
 use crate::export::{ExportFormat, ExportRequest};
@@ -90,9 +91,15 @@ impl Service {
         self.snapshot_entry(id)
     }
 
-    pub fn write_report(&self, id: SnapshotId, language: Language) -> Result<WrittenReport> {
+    pub fn write_report(
+        &self,
+        id: SnapshotId,
+        language: Language,
+        cancel: &Cancel,
+    ) -> Result<WrittenReport> {
         let snapshot_dir = self.snapshot_entry(id)?.snapshot_dir;
-        let request = ReportRequest { language, ..ReportRequest::default() };
+        let request =
+            ReportRequest { language, cancel: cancel.clone(), ..ReportRequest::default() };
         let reported = self.report(Some(&id.to_string()), &request, &|_| {})?;
         let text = |path: Option<PathBuf>| path.unwrap_or_default().display().to_string();
         let (path, html) = (text(reported.markdown), text(reported.html));
@@ -157,7 +164,7 @@ impl Service {
                 "status" => exported().map(|files| json!({"path": files.status})),
                 "topdc" => exported().map(|files| json!({"path": files.topdc})),
                 "describe" => self.describe_step(id, &job.cancel, &|_| {}),
-                _ => self.write_report(id, Language::default()).map(|it| json!(it)),
+                _ => self.write_report(id, Language::default(), &job.cancel).map(|it| json!(it)),
             };
             let output = output.unwrap_or_else(|error| json!({"error": format!("{error:#}")}));
             if let Some(problem) = output["error"].as_str().or(output["warning"].as_str()) {
@@ -166,6 +173,7 @@ impl Service {
             results.insert(name.to_owned(), output);
             done += weight;
         }
+        job.stop_if_cancelled()?;
         job.set_phase("complete", 100);
         let (job_id, snapshot_dir) = (job.id.clone(), entry.snapshot_dir);
         self.events.send(&Event::PipelineDone { job_id, snapshot_id: id, snapshot_dir, steps });

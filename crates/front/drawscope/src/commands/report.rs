@@ -41,7 +41,7 @@ pub fn run(args: Args, context: &Context) -> Result<Status> {
         LanguageCode::Zh => Language::Chinese,
     };
     let (output, without_narrative) = (args.output, args.no_narrative);
-    let request = ReportRequest { language, output, without_narrative };
+    let request = ReportRequest { language, output, without_narrative, ..ReportRequest::default() };
     let (service, progress) = (context.service()?, context.progress());
     // A faulty settings file costs only the narrative.
     let unread = settings(HashMap::new()).map(|settings| service.use_models(settings)).err();

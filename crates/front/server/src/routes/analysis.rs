@@ -17,6 +17,7 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
+use super::assistant::while_connected;
 use super::data::Of;
 use super::jobs::JobStarted;
 use crate::error::{ApiError, ApiResult};
@@ -186,27 +187,25 @@ async fn generate_report(
     Query(which): Query<Which>,
     Query(query): Query<ReportQuery>,
 ) -> Reply<WrittenReport> {
-    state
-        .run(move |service| {
-            service.write_report(which.id(service)?, query.language.unwrap_or_default())
-        })
-        .await
-        .map(Data::new)
+    while_connected(state, move |service, cancel| {
+        service.write_report(which.id(service)?, query.language.unwrap_or_default(), cancel)
+    })
+    .await
+    .map(Data::new)
 }
 
 /// Write the report, and pysdp's status and topdc files
 #[utoipa::path(post, path = "/api/jobs/report", tag = "analysis", params(Which),
     responses((status = OK, body = Data<ReportFiles>)))]
 async fn report(State(state): State<AppState>, Query(which): Query<Which>) -> Reply<ReportFiles> {
-    state
-        .run(move |service| {
-            let id = which.id(service)?;
-            let files = service.write_pysdp_files(id)?;
-            let analysis = service.write_report(id, Language::default())?.path;
-            Ok(ReportFiles { status: files.status, topdc: files.topdc, analysis })
-        })
-        .await
-        .map(Data::new)
+    while_connected(state, move |service, cancel| {
+        let id = which.id(service)?;
+        let files = service.write_pysdp_files(id)?;
+        let analysis = service.write_report(id, Language::default(), cancel)?.path;
+        Ok(ReportFiles { status: files.status, topdc: files.topdc, analysis })
+    })
+    .await
+    .map(Data::new)
 }
 
 /// Run steps of pysdp's pipeline as a job

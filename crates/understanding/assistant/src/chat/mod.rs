@@ -16,8 +16,9 @@ pub use self::tools::{
     Arguments, Chart, ChartKind, ChartPoint, Tool, ToolOutput, Tools, check_argument_names,
 };
 use crate::client::ToolCall;
+use crate::figures::Evidence;
 use crate::prompts::Prompt;
-use crate::{Model, ModelError, Usage, figures, template};
+use crate::{Model, ModelError, Usage, markdown, template};
 
 const MAX_ROUNDS: usize = 6;
 const MAX_CALLS_IN_A_ROUND: usize = 16;
@@ -150,6 +151,7 @@ impl Turn<'_> {
                     progress.text.push_str(text);
                     (self.on_event)(ChatEvent::Token { content: text.to_owned() });
                 })?;
+            progress.text = reply.text;
             if reply.calls.is_empty() {
                 return Ok(());
             } else if !may_call {
@@ -244,11 +246,13 @@ impl Turn<'_> {
         check_argument_names(name, &tool.parameters, &arguments)?;
         if name == SAVE_REPORT {
             let text: Vec<_> = arguments.values().filter_map(Value::as_str).collect();
-            let figures = self.unsupported_figures(&text.join("\n")).join("; ");
+            let text = text.join("\n");
+            markdown::check_loads_nothing(&text)?;
+            let figures = self.unsupported_figures(&text).join("; ");
             if !figures.is_empty() {
                 return Err(format!(
                     "no tool result holds these figures: {figures}. Work them out with query_sql, \
-                     or leave them out"
+                     from the tables and in columns named for their units, or leave them out"
                 ));
             }
         }
@@ -261,15 +265,25 @@ impl Turn<'_> {
     }
 
     fn unsupported_figures(&self, text: &str) -> Vec<String> {
-        // An error or a recalled answer would hand the model's own figures back to it.
-        let is_evidence = |it: &&ChatMessage| {
-            let is_recall = it.metadata.name.as_deref() == Some(window::RECALL);
-            it.role != MessageRole::Assistant && it.metadata.error.is_none() && !is_recall
-        };
-        let evidence: Vec<_> =
-            self.messages.iter().filter(is_evidence).map(ChatMessage::said).collect();
-        // Every interval is one of 95%.
-        figures::unsupported(text, &format!("95 {} {}", self.situation, evidence.join("\n")))
+        let mut evidence = Evidence::default();
+        evidence.add_result(&Value::Null, &self.situation);
+        for (at, message) in self.messages.iter().enumerate() {
+            let MessageFacts { name, call_id, error, .. } = &message.metadata;
+            match message.role {
+                MessageRole::User => evidence.add_text(message.said()),
+                // An error or a recalled answer would hand the model's own figures back to it.
+                MessageRole::Tool if error.is_none() && name.as_deref() != Some(window::RECALL) => {
+                    let is_its_call = |it: &&ChatMessage| {
+                        it.kind == MessageKind::ToolCall && it.metadata.call_id == *call_id
+                    };
+                    let call = self.messages[..at].iter().rfind(is_its_call);
+                    let arguments = call.map(|it| json_or_text(&it.content)).unwrap_or_default();
+                    evidence.add_result(&arguments, &json_or_text(&message.content));
+                }
+                MessageRole::Tool | MessageRole::Assistant => {}
+            }
+        }
+        evidence.unsupported(text)
     }
 
     fn add(&mut self, mut new: Vec<ChatMessage>) -> Result<(), ModelError> {

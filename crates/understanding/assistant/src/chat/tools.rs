@@ -26,7 +26,7 @@ pub struct ToolOutput {
     pub chart: Option<Box<Chart>>,
 }
 
-/// Its values come from a query, never from the model.
+/// Its values are those of a query that reads the project's tables.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
 pub struct Chart {

@@ -8,6 +8,8 @@ use ureq::Agent;
 use ureq::http::Uri;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::address;
+
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// A reply that trickles on for this many time-outs is ended.
 const TIMEOUTS_IN_ALL: u32 = 10;
@@ -18,7 +20,7 @@ const MAX_QUOTED_CHARS: usize = 300;
 pub struct Endpoint {
     /// What its settings' names begin with, for messages: `llm`, `vlm` or `chat`.
     pub role: &'static str,
-    /// As [`Endpoint::complete_url`] gives it.
+    /// As [`address::complete`] gives it.
     pub url: String,
     pub key: Option<String>,
     pub model: String,
@@ -30,36 +32,18 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
-    /// Takes the full address, or the base one that most providers give. The error quotes nothing.
-    pub fn complete_url(given: &str) -> Result<String, &'static str> {
-        const WRONG: &str = "must be an address that begins with http:// or https://";
-        let uri: Uri = given.parse().map_err(|_| WRONG)?;
-        let scheme = uri.scheme_str().filter(|it| ["http", "https"].contains(it)).ok_or(WRONG)?;
-        let authority = uri.authority().filter(|it| !it.host().is_empty()).ok_or(WRONG)?;
-        let path = uri.path().trim_end_matches('/');
-        let last = path.rsplit('/').next().unwrap_or_default();
-        let is_version = last.strip_prefix('v').is_some_and(|it| it.parse::<u8>().is_ok());
-        let ending = match last {
-            "" => "/v1/chat/completions",
-            _ if is_version || last == "openai" => "/chat/completions",
-            _ => "",
-        };
-        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-        Ok(format!("{scheme}://{authority}{path}{ending}{query}"))
-    }
-
     /// Without the places where some services take their key.
     pub fn shown_url(&self) -> String {
-        let uri = self.uri();
-        let host = uri.authority().and_then(|it| it.as_str().rsplit('@').next());
-        format!("{}://{}{}", uri.scheme_str().unwrap_or(""), host.unwrap_or(""), uri.path())
+        address::shown(&self.url)
+    }
+
+    pub(super) fn secrets(&self) -> Vec<String> {
+        self.key.iter().cloned().chain(address::secrets(&self.url)).collect()
     }
 
     /// A server's words on one short line. Some quote the key that they refuse.
     pub(super) fn quote(&self, text: &str) -> String {
-        let uri = self.uri();
-        let secrets = self.key.as_deref().into_iter().chain(uri.query());
-        let text = secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "[hidden]"));
+        let text = address::hide(text, &self.secrets());
         let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
         match line.char_indices().nth(MAX_QUOTED_CHARS) {
             Some((end, _)) => format!("{}…", &line[..end]),
@@ -98,27 +82,5 @@ impl Endpoint {
 
     fn uri(&self) -> Uri {
         self.url.parse().unwrap_or_default()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_base_address_is_completed_and_a_full_one_is_kept() {
-        for (given, ending) in [
-            ("", "/v1/chat/completions"),
-            ("/v1/", "/v1/chat/completions"),
-            ("/v1beta/openai", "/v1beta/openai/chat/completions"),
-            ("/v1/chat/completions?a=b", "/v1/chat/completions?a=b"),
-            ("/gateway/run", "/gateway/run"),
-        ] {
-            let url = Endpoint::complete_url(&format!("http://localhost:1{given}"));
-            assert_eq!(url, Ok(format!("http://localhost:1{ending}")));
-        }
-        for wrong in ["localhost:1", "ftp://localhost", "/v1", "http://a b", "http://:1"] {
-            assert!(Endpoint::complete_url(wrong).is_err(), "{wrong}");
-        }
     }
 }

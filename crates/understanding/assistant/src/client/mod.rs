@@ -7,6 +7,7 @@ mod failure;
 mod gate;
 mod reply;
 mod request;
+mod sieve;
 
 use std::io::BufReader;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -27,6 +28,7 @@ pub use self::gate::Gate;
 pub(crate) use self::reply::{Reply, ToolCall};
 pub(crate) use self::request::Question;
 use self::request::Quirk;
+use self::sieve::{Sieve, after_unopened_thoughts};
 use crate::ModelError;
 
 const MAX_REPLY_BYTES: u64 = 32 << 20;
@@ -111,7 +113,7 @@ impl Model {
             return Ok(answer);
         }
         let reply = self.complete(&body, &mut |_| {})?;
-        let text = reply::without_thoughts(&reply.text);
+        let text = reply.text.trim();
         let answer = check(text).map_err(|cause| {
             let quoted = self.endpoint.quote(text);
             ModelError::Answer(format!(
@@ -197,10 +199,24 @@ impl Model {
         let is_stream = response.body().mime_type() == Some("text/event-stream");
         let reader = response.body_mut().with_config().limit(MAX_REPLY_BYTES).reader();
         let mut reply = Reply::default();
-        let read = match is_stream {
-            true => reply.read_stream(BufReader::new(reader), on_text),
-            false => reply.read_whole(reader, on_text),
+        let mut sieve = Sieve::new(endpoint.secrets());
+        let mut text = String::new();
+        let mut show = |shown: String| {
+            if !shown.is_empty() {
+                text.push_str(&shown);
+                on_text(&shown);
+            }
         };
+        let on_piece = &mut |piece: &str| show(sieve.pass(piece));
+        let read = match is_stream {
+            true => reply.read_stream(BufReader::new(reader), on_piece),
+            false => reply.read_whole(reader, on_piece),
+        };
+        show(sieve.end());
+        reply.text = after_unopened_thoughts(&text).to_owned();
+        for ToolCall { name, arguments, .. } in &mut reply.calls {
+            (*name, *arguments) = (sieve.hide(name), sieve.hide(arguments));
+        }
         let mut usage = self.usage.lock();
         let (prompt, completion) = reply.tokens.unwrap_or_default();
         usage.prompt_tokens = usage.prompt_tokens.saturating_add(prompt);

@@ -10,6 +10,7 @@ use crate::ModelError;
 
 #[derive(Debug, Default)]
 pub struct Reply {
+    /// Without thoughts. Reading only passes the pieces on, and leaves this to the caller.
     pub text: String,
     pub calls: Vec<ToolCall>,
     /// Of the prompt and of the completion.
@@ -114,10 +115,7 @@ impl Reply {
         let message = &choice[part];
         let parts = message["content"].as_array().into_iter().flatten().map(|it| &it["text"]);
         for text in parts.chain([&message["content"]]).filter_map(Value::as_str) {
-            if !text.is_empty() {
-                self.text.push_str(text);
-                on_text(text);
-            }
+            on_text(text);
         }
         self.refusal.push_str(message["refusal"].as_str().unwrap_or_default());
         message["tool_calls"].as_array().into_iter().flatten().for_each(|it| self.add_call(it));
@@ -168,12 +166,6 @@ pub fn error_message(body: &str) -> String {
     let value: Value = serde_json::from_str(body).unwrap_or_default();
     let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
     places.iter().find_map(|at| value.pointer(at)?.as_str()).unwrap_or(body).to_owned()
-}
-
-/// A reasoning model behind a plain server puts its thoughts before its answer.
-pub fn without_thoughts(text: &str) -> &str {
-    let thoughts = text.trim_start().strip_prefix("<think>");
-    thoughts.and_then(|it| it.split_once("</think>")).map_or(text, |(_, answer)| answer).trim()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! A chart from a declarative spec. The model chooses the query, and the query gives the values.
 
 use drawscope_assistant::chat::{Chart, ChartKind, ChartPoint};
+use drawscope_assistant::figures::{is_factor, sql_constants};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -76,6 +77,29 @@ impl Service {
         if kind == ChartKind::Pie && points.iter().any(|it| it.y.is_none_or(|y| y < 0.0)) {
             return invalid("a pie cannot show a null or a negative value: use bars");
         }
+        self.check_measured(&sql, &points)?;
         Ok(Chart { kind, title, sql, label, x, y, points })
+    }
+
+    /// A chart looks like a measurement, so the model may not write its values into the query.
+    fn check_measured(&self, sql: &str, points: &[ChartPoint]) -> Result<()> {
+        let program = self.query(&format!("EXPLAIN {sql}"), INTERACTIVE_LIMITS)?;
+        if !program.rows.iter().flatten().any(|it| it == "OpenRead") {
+            return Err(Error::Invalid("a chart's query must read a table".to_owned()));
+        }
+        let constants = sql_constants(sql);
+        let is_constant = |value: &f64| constants.contains(&value.abs());
+        let own = |axis: fn(&ChartPoint) -> Option<f64>| {
+            // A small count can equal a constant by chance.
+            let is_all = points.iter().filter_map(axis).all(|it| is_constant(&it));
+            points.iter().filter_map(axis).filter(is_constant).find(|it| is_all || it.abs() > 100.0)
+        };
+        let unexplained = constants.iter().copied().find(|it| !is_factor(*it));
+        match unexplained.or_else(|| own(|it| it.y)).or_else(|| own(|it| it.x)) {
+            Some(value) => Err(Error::Invalid(format!(
+                "a chart's values must come from the tables, and {value} stands in the query"
+            ))),
+            None => Ok(()),
+        }
     }
 }

@@ -88,7 +88,7 @@ impl Service {
         on_event: &mut dyn FnMut(ChatEvent),
     ) -> Result<()> {
         let asking = self.asking(ModelRole::Chat, "chat", cancel)?;
-        let context_tokens = asking.settings.number("chat_context_tokens", 1_000..=10_000_000)?;
+        let context_tokens = asking.settings.number("chat_context_tokens")?;
         let (chats, is_saved) =
             (self.chats(), request.message.is_some() || request.messages.is_none());
         let saved =

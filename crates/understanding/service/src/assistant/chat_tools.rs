@@ -65,7 +65,11 @@ impl OwnTools<'_> {
         let chart = self.service.chart(parse(arguments)?)?;
         let data = match chart.kind {
             ChartKind::Scatter => json!({"points": chart.points.len()}),
-            _ => chart.points.iter().map(|point| json!([point.label, point.y])).collect(),
+            _ => chart
+                .points
+                .iter()
+                .map(|point| json!({"label": point.label, &chart.y: point.y}))
+                .collect(),
         };
         let text = json!({"ok": true, "is_shown": true, "data": data}).to_string();
         Ok(ToolOutput { text, chart: Some(chart.into()) })

@@ -62,7 +62,7 @@ impl Service {
     pub(super) fn label_unsure_draws(&self, work: &Work) -> Result<TaskResult> {
         let Work { id, snapshot, asking, .. } = work;
         let (frame, capture) = (&snapshot.frame, &snapshot.capture);
-        let below = asking.settings.number("llm_label_below", 0.0..=1.0)?;
+        let below = asking.settings.number("llm_label_below")?;
         // The stored labels would hide how sure the rules are of a draw that a model has labelled.
         let ruled = self.run_analysis(frame, capture, &Corrections::new()).analysis.labels;
         let mut settled = self.store.corrections(*id)?;
@@ -94,7 +94,7 @@ fn asker(
     snapshot: &Snapshot,
     Asking { model, prompt, settings, .. }: &Asking,
 ) -> Result<impl Fn(&Group) -> Result<Label, ModelError> + Sync> {
-    let max_shader_chars = settings.number("llm_max_shader_chars", 0..=10_000_000)?;
+    let max_shader_chars = settings.number("llm_max_shader_chars")?;
     Ok(move |group: &Group| {
         let code = |shader: &Shader, stage: &PipelineStage| {
             // What the app's author wrote has the most names in it.

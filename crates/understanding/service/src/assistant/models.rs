@@ -1,19 +1,16 @@
 //! Makes a client for a role from the settings, and counts what it uses.
 
-use std::fmt::Display;
-use std::ops::{Deref, RangeInclusive};
-use std::str::FromStr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use drawscope_assistant::{Cache, Endpoint, Gate, Model};
+use drawscope_assistant::{Cache, Endpoint, Gate, Model, address};
 use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::{Prompt, Usage};
 use crate::logs::LogLevel;
-use crate::settings::Settings;
+use crate::settings::{Settings, check};
 use crate::{Error, Result, Service};
 
 /// In the project folder.
@@ -59,10 +56,8 @@ pub(super) struct Asking<'a> {
     role: ModelRole,
     pub model: Model,
     pub prompt: Prompt,
-    pub settings: ModelSettings,
+    pub settings: Settings,
 }
-
-pub(super) struct ModelSettings(Settings);
 
 impl Service {
     /// Without this, no operation asks a model. Their sources are read again at each use.
@@ -71,7 +66,7 @@ impl Service {
     }
 
     pub fn model_status(&self, role: ModelRole) -> Result<ModelStatus> {
-        let endpoint = self.model_settings().and_then(|settings| settings.endpoint(role));
+        let endpoint = self.model_settings().and_then(|settings| role.endpoint(&settings));
         let mut usage = Usage::default();
         for [requests, cached, prompt_tokens, completion_tokens, uncounted] in
             self.store.model_usage(role.as_str())?
@@ -83,12 +78,12 @@ impl Service {
         Ok(ModelStatus { role, enabled: reason.is_none(), model, endpoint, reason, usage })
     }
 
-    pub(super) fn model_settings(&self) -> Result<ModelSettings> {
+    pub(super) fn model_settings(&self) -> Result<Settings> {
         let settings = self.models.settings.lock().clone();
-        Ok(ModelSettings(settings.map(|it| it.reread()).transpose()?.unwrap_or_default()))
+        Ok(settings.map(|it| it.reread()).transpose()?.unwrap_or_default())
     }
 
-    /// `Unavailable` means that the user has not asked for this model or this prompt to be used.
+    /// `NotSetUp` means that the user has not asked for this model or this prompt to be used.
     pub(super) fn asking(
         &self,
         role: ModelRole,
@@ -96,14 +91,14 @@ impl Service {
         cancel: &Cancel,
     ) -> Result<Asking<'_>> {
         let settings = self.model_settings()?;
-        let endpoint = settings.endpoint(role)?;
+        let endpoint = role.endpoint(&settings)?;
         let prompt = self.prompts().checked(prompt)?;
         if !prompt.enabled {
-            return Err(Error::Unavailable(format!("the prompt {} is switched off", prompt.id)));
+            return Err(Error::NotSetUp(format!("the prompt {} is switched off", prompt.id)));
         }
         let cache = Cache {
             folder: self.project_dir().join(CACHE_FOLDER),
-            max_entries: settings.number("llm_cache_size", 0..=1_000_000)?,
+            max_entries: settings.number("llm_cache_size")?,
             reads: !settings.switch("llm_cache_override")?,
         };
         let cache = settings.switch("llm_cache_enabled")?.then_some(cache);
@@ -127,64 +122,32 @@ impl Drop for Asking<'_> {
     }
 }
 
-impl ModelSettings {
-    pub fn number<T>(&self, name: &str, range: RangeInclusive<T>) -> Result<T>
-    where
-        T: FromStr<Err: Display> + PartialOrd + Display,
-    {
-        self.parsed(name)?.filter(|value| range.contains(value)).ok_or_else(|| {
-            let (text, (least, most)) = (self.text(name).unwrap_or_default(), range.into_inner());
-            Error::Invalid(format!("{name} is {text}, and must be from {least} to {most}"))
-        })
-    }
-
-    pub fn switch(&self, name: &str) -> Result<bool> {
-        match self.text(name).unwrap_or_default().to_lowercase().as_str() {
-            "true" | "yes" | "on" | "1" => Ok(true),
-            "false" | "no" | "off" | "0" => Ok(false),
-            other => Err(Error::Invalid(format!("{name} is {other}, and must be true or false"))),
-        }
-    }
-
-    fn endpoint(&self, role: ModelRole) -> Result<Endpoint> {
-        let concurrency = if role == ModelRole::Vlm {
-            "vlm_texture_max_concurrent"
-        } else {
-            "llm_max_concurrent"
-        };
-        let role = role.as_str();
-        let name = |part: &str| format!("{role}_{part}");
-        let wrong = |part: &str, rule: &str| Error::Invalid(format!("{} {rule}", name(part)));
-        let url = self.text(&name("endpoint")).ok_or_else(|| {
-            Error::Unavailable(format!("no model is set up: set {role}_endpoint and {role}_model"))
-        })?;
-        let (model, key) = (self.text(&name("model")), self.text(&name("key")));
-        if !key.is_none_or(|key| key.bytes().all(|it| it.is_ascii_graphic())) {
-            return Err(wrong("key", "may hold no spaces and nothing but ASCII"));
-        }
-        Ok(Endpoint {
-            role,
-            url: Endpoint::complete_url(url).map_err(|rule| wrong("endpoint", rule))?,
-            key: key.map(str::to_owned),
-            model: model.ok_or_else(|| wrong("model", "is not set"))?.to_owned(),
-            timeout: Duration::from_secs_f64(self.number(&name("timeout"), 0.1..=86_400.0)?),
-            max_tokens: self.number(&name("max_tokens"), 1..=10_000_000)?,
-            max_concurrent: self.number(concurrency, 1..=256)?,
-            retries: self.number("llm_retries", 0..=10)?,
-        })
-    }
-}
-
-impl Deref for ModelSettings {
-    type Target = Settings;
-
-    fn deref(&self) -> &Settings {
-        &self.0
-    }
-}
-
 impl ModelRole {
     pub const ALL: [Self; 3] = [Self::Llm, Self::Vlm, Self::Chat];
+
+    fn endpoint(self, settings: &Settings) -> Result<Endpoint> {
+        let concurrency =
+            if self == Self::Vlm { "vlm_texture_max_concurrent" } else { "llm_max_concurrent" };
+        let role = self.as_str();
+        let name = |part: &str| format!("{role}_{part}");
+        let wrong = |part: &str, rule: &str| Error::Invalid(format!("{} {rule}", name(part)));
+        let url = settings.text(&name("endpoint")).ok_or_else(|| {
+            Error::NotSetUp(format!("no model is set up: set {role}_endpoint and {role}_model"))
+        })?;
+        let url = address::complete(url).map_err(|rule| wrong("endpoint", rule))?;
+        let (model, key) = (settings.text(&name("model")), settings.key_for(role)?);
+        key.map_or(Ok(()), |key| check(&name("key"), key)).map_err(|rule| wrong("key", &rule))?;
+        Ok(Endpoint {
+            role,
+            url,
+            key: key.map(str::to_owned),
+            model: model.ok_or_else(|| wrong("model", "is not set"))?.to_owned(),
+            timeout: Duration::from_secs_f64(settings.number(&name("timeout"))?),
+            max_tokens: settings.number(&name("max_tokens"))?,
+            max_concurrent: settings.number(concurrency)?,
+            retries: settings.number("llm_retries")?,
+        })
+    }
 
     /// What its settings' names begin with.
     fn as_str(self) -> &'static str {

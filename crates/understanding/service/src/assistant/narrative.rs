@@ -23,6 +23,7 @@ impl Service {
         snapshot: &Snapshot,
         findings: &[Finding],
         language: Language,
+        cancel: &Cancel,
         progress: Progress,
     ) -> Result<Option<Narrative>> {
         if findings.is_empty() {
@@ -30,8 +31,8 @@ impl Service {
         }
         let subject = if language == Language::Chinese { "zh" } else { "en" };
         let basis = narrative::basis(findings, language);
-        let asking = match self.asking(ModelRole::Llm, "report_generation", &Cancel::default()) {
-            Err(Error::Unavailable(_)) => {
+        let asking = match self.asking(ModelRole::Llm, "report_generation", cancel) {
+            Err(Error::NotSetUp(_)) => {
                 let all = snapshot.id.map(|id| self.store.model_results(id, ResultKind::Narrative));
                 let result =
                     all.transpose()?.into_iter().flatten().find(|it| it.subject == subject);

@@ -40,7 +40,7 @@ impl Service {
     /// Render targets are left out: they hold this frame's work, and no asset.
     pub(super) fn describe_textures(&self, work: &Work) -> Result<TaskResult> {
         let (snapshot, Asking { model, prompt, settings, .. }) = (work.snapshot, &work.asking);
-        let least: u32 = settings.number("vlm_texture_min_size", 0..=65_536)?;
+        let least: u32 = settings.number("vlm_texture_min_size")?;
         let captured = snapshot.frame.textures.iter().filter(|texture| !texture.levels.is_empty());
         let captured: HashMap<_, _> = captured.rev().map(|it| (it.image_id, it)).collect();
         let is_asset =

@@ -132,7 +132,7 @@ fn asker(
     snapshot: &Snapshot,
     Asking { model, prompt, settings, .. }: &Asking,
 ) -> Result<impl Fn(&&Shader) -> Result<String, ModelError> + Sync> {
-    let max_lines = settings.number("gles_decompile_max_lines", 1..=1_000_000)?;
+    let max_lines = settings.number("gles_decompile_max_lines")?;
     Ok(move |shader: &&Shader| {
         let text =
             disassembly(snapshot, shader).map_err(|it| ModelError::Answer(it.to_string()))?;

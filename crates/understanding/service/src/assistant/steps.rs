@@ -83,7 +83,7 @@ impl Service {
         }
         match self.assist(id, &AssistRequest { tasks: vec![task], afresh: false }, cancel, progress)
         {
-            Err(Error::Unavailable(reason)) => Ok(Err(reason)),
+            Err(Error::NotSetUp(reason)) => Ok(Err(reason)),
             assisted => Ok(Ok(assisted?.tasks.swap_remove(0))),
         }
     }

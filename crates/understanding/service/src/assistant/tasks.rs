@@ -71,24 +71,8 @@ impl Service {
         progress: Progress,
     ) -> Result<Assisted> {
         let snapshot = &*self.cached_snapshot(id)?;
-        let AssistRequest { tasks, afresh } = request;
-        let (mut chosen, mut first_lack) = (Vec::new(), None);
-        for task in [Task::Labels, Task::Decompile, Task::Screenshot, Task::Textures] {
-            if !(tasks.contains(&task) || (tasks.is_empty() && self.is_usual(task)?)) {
-                continue;
-            }
-            match self.asking(task.role(), task.prompt(), cancel) {
-                Err(lack @ Error::Unavailable(_)) if tasks.is_empty() => {
-                    first_lack.get_or_insert(lack);
-                }
-                asking => chosen.push((task, asking?)),
-            }
-        }
-        if let Some(lack) = first_lack.filter(|_| chosen.is_empty()) {
-            return Err(lack);
-        }
-        let mut results = Vec::new();
-        for (task, mut asking) in chosen {
+        let (afresh, mut results) = (&request.afresh, Vec::new());
+        for (task, mut asking) in self.chosen_tasks(request, cancel)? {
             if *afresh {
                 asking.model.ask_afresh();
             }
@@ -102,6 +86,31 @@ impl Service {
             self.announce_changes();
         }
         Ok(Assisted { snapshot_id: id, tasks: results })
+    }
+
+    /// Fails as [`assist`](Self::assist) would for its settings, and sends nothing.
+    pub fn check_assist(&self, request: &AssistRequest) -> Result<()> {
+        self.chosen_tasks(request, &Cancel::default()).map(drop)
+    }
+
+    fn chosen_tasks(
+        &self,
+        request: &AssistRequest,
+        cancel: &Cancel,
+    ) -> Result<Vec<(Task, Asking<'_>)>> {
+        let (tasks, mut chosen, mut first_lack) = (&request.tasks, Vec::new(), None);
+        for task in [Task::Labels, Task::Decompile, Task::Screenshot, Task::Textures] {
+            if !(tasks.contains(&task) || (tasks.is_empty() && self.is_usual(task)?)) {
+                continue;
+            }
+            match self.asking(task.role(), task.prompt(), cancel) {
+                Err(lack @ Error::NotSetUp(_)) if tasks.is_empty() => {
+                    first_lack.get_or_insert(lack);
+                }
+                asking => chosen.push((task, asking?)),
+            }
+        }
+        first_lack.filter(|_| chosen.is_empty()).map_or(Ok(chosen), Err)
     }
 
     /// The id of the snapshot that a user means, which must be in the project.

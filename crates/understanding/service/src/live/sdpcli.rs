@@ -43,11 +43,9 @@ pub(super) struct RemoteJob {
 
 impl Sdpcli {
     pub fn new(url: &str) -> Result<Self> {
-        let is_fit = |uri: Uri| {
-            let has_host = uri.authority().is_some_and(|it| !it.as_str().contains('@'));
-            uri.scheme_str() == Some("http") && has_host && uri.query().is_none()
-        };
-        if !url.parse().is_ok_and(is_fit) {
+        let is_fit = |uri: Uri| uri.scheme_str() == Some("http") && uri.host().is_some();
+        // Messages quote the address, so it may have no place for a key.
+        if url.contains(['@', '?', '#']) || !url.parse().is_ok_and(is_fit) {
             let cause = "SDPCLI's address must be a plain URL such as http://localhost:5000";
             return Err(Error::Invalid(cause.to_owned()));
         }

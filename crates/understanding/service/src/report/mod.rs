@@ -4,13 +4,15 @@ pub(crate) mod pictures;
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 pub use drawscope_analysis::Language;
 use drawscope_analysis::Report;
 use drawscope_store::FailedStage;
 use serde::{Deserialize, Serialize};
 
+use crate::assistant::Cancel;
 use crate::snapshot::Snapshot;
 use crate::{Error, Progress, Result, Service, SnapshotId, Update};
 
@@ -25,6 +27,9 @@ pub struct ReportRequest {
     pub output: Option<PathBuf>,
     /// Leaves out the section that a language model writes, and asks none.
     pub without_narrative: bool,
+    /// Ends the wait for that model. An earlier report then stays as it is.
+    #[serde(skip)]
+    pub cancel: Cancel,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -60,8 +65,13 @@ impl Service {
         let name = self.name_of(&snapshot)?;
         let narrative = match request.without_narrative {
             true => Ok(None),
-            false => self.narrative(&snapshot, &analysis.findings, language, progress),
+            false => {
+                self.narrative(&snapshot, &analysis.findings, language, &request.cancel, progress)
+            }
         };
+        if request.cancel.load(Ordering::Relaxed) {
+            return Err(anyhow!("cancelled").into());
+        }
         let narrative_error = narrative.as_ref().err().map(|error| format!("{error:#}"));
         let narrative = narrative.as_ref().ok().and_then(Option::as_ref);
         let report = Report {

@@ -1,14 +1,26 @@
 //! Every setting, under each of its names.
 
-use self::Kind::*;
+use drawscope_assistant::address;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+use self::Kind::*;
+use crate::live::Sdpcli;
+use crate::logs::LogLevel;
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Plain,
     Folder,
     Address,
     Secret,
+    Switch,
+    /// With the least and the most.
+    Whole(u32, u32),
+    Decimal(f64, f64),
 }
+
+const SECONDS: Kind = Decimal(0.1, 86_400.0);
+const TOKENS: Kind = Whole(1, 10_000_000);
+const REQUESTS: Kind = Whole(1, 256);
 
 pub struct Key {
     pub name: &'static str,
@@ -42,28 +54,41 @@ pub const KEYS: &[Key] = &[
     ),
     shared("llm_key", Secret, "LlmApiKey", "Its key, if it needs one"),
     shared("llm_model", Plain, "LlmModel", "The model's name there"),
-    shared("llm_timeout", Plain, "LlmTimeoutSeconds", "The longest silence, in seconds").or("300"),
-    shared("llm_max_tokens", Plain, "LlmMaxOutputTokens", "The longest answer").or("16000"),
+    shared("llm_timeout", SECONDS, "LlmTimeoutSeconds", "The longest silence, in seconds")
+        .or("300"),
+    shared("llm_max_tokens", TOKENS, "LlmMaxOutputTokens", "The longest answer").or("16000"),
     shared(
         "llm_max_concurrent",
-        Plain,
+        REQUESTS,
         "LlmMaxConcurrentRequests",
         "Requests at once, for chat too",
     )
     .or("16"),
-    shared("llm_max_shader_chars", Plain, "LlmMaxShaderChars", "The most code sent for a label")
-        .or("20000"),
-    own("llm_label_below", Plain, "Ask about labels with less confidence than this").or("0.7"),
-    own("llm_retries", Plain, "Further tries of any request that may work later").or("3"),
-    shared("llm_cache_enabled", Plain, "LlmCacheEnabled", "Keep answers on disk").or("true"),
-    shared("llm_cache_override", Plain, "LlmCacheOverride", "Write that cache, and never read it")
+    shared(
+        "llm_max_shader_chars",
+        Whole(0, 10_000_000),
+        "LlmMaxShaderChars",
+        "The most code sent for a label",
+    )
+    .or("20000"),
+    own("llm_label_below", Decimal(0.0, 1.0), "Ask about labels with less confidence than this")
+        .or("0.7"),
+    own("llm_retries", Whole(0, 10), "Further tries of any request that may work later").or("3"),
+    shared("llm_cache_enabled", Switch, "LlmCacheEnabled", "Keep answers on disk").or("true"),
+    shared("llm_cache_override", Switch, "LlmCacheOverride", "Write that cache, and never read it")
         .or("false"),
-    shared("llm_cache_size", Plain, "LlmCacheSize", "The most answers in it").or("4096"),
-    shared("gles_decompile", Plain, "GlesLlmDecompile", "Make GLSL of shaders that have no source")
-        .or("true"),
+    shared("llm_cache_size", Whole(0, 1_000_000), "LlmCacheSize", "The most answers in it")
+        .or("4096"),
+    shared(
+        "gles_decompile",
+        Switch,
+        "GlesLlmDecompile",
+        "Make GLSL of shaders that have no source",
+    )
+    .or("true"),
     shared(
         "gles_decompile_max_lines",
-        Plain,
+        Whole(1, 1_000_000),
         "GlesLlmDecompileMaxLines",
         "The longest disassembly sent",
     )
@@ -71,22 +96,70 @@ pub const KEYS: &[Key] = &[
     shared("vlm_endpoint", Address, "VlmApiEndpoint", "An OpenAI-compatible address for pictures"),
     shared("vlm_key", Secret, "VlmApiKey", "Its key, if it needs one"),
     shared("vlm_model", Plain, "VlmModel", "The model's name there"),
-    shared("vlm_timeout", Plain, "VlmTimeoutSeconds", "The longest silence, in seconds").or("60"),
-    shared("vlm_max_tokens", Plain, "VlmMaxOutputTokens", "The longest answer").or("2000"),
-    shared("vlm_texture_enabled", Plain, "VlmTextureDescriptionEnabled", "Describe textures too")
+    shared("vlm_timeout", SECONDS, "VlmTimeoutSeconds", "The longest silence, in seconds").or("60"),
+    shared("vlm_max_tokens", TOKENS, "VlmMaxOutputTokens", "The longest answer").or("2000"),
+    shared("vlm_texture_enabled", Switch, "VlmTextureDescriptionEnabled", "Describe textures too")
         .or("false"),
-    shared("vlm_texture_min_size", Plain, "VlmTextureMinSize", "But none with a shorter side")
-        .or("64"),
-    shared("vlm_texture_max_concurrent", Plain, "VlmTextureMaxConcurrent", "Pictures at once")
+    shared(
+        "vlm_texture_min_size",
+        Whole(0, 65_536),
+        "VlmTextureMinSize",
+        "But none with a shorter side",
+    )
+    .or("64"),
+    shared("vlm_texture_max_concurrent", REQUESTS, "VlmTextureMaxConcurrent", "Pictures at once")
         .or("4"),
     shared("chat_endpoint", Address, "ChatApiEndpoint", "An OpenAI-compatible address for chat"),
     shared("chat_key", Secret, "ChatApiKey", "Its key, if it needs one"),
     shared("chat_model", Plain, "ChatModel", "The model's name there"),
-    shared("chat_timeout", Plain, "ChatTimeoutSeconds", "The longest silence, in seconds")
+    shared("chat_timeout", SECONDS, "ChatTimeoutSeconds", "The longest silence, in seconds")
         .or("120"),
-    shared("chat_max_tokens", Plain, "ChatMaxTokens", "The longest answer").or("8192"),
-    own("chat_context_tokens", Plain, "What a chat is trimmed to, without the answer").or("32000"),
+    shared("chat_max_tokens", TOKENS, "ChatMaxTokens", "The longest answer").or("8192"),
+    own(
+        "chat_context_tokens",
+        Whole(1_000, 10_000_000),
+        "What a chat is trimmed to, without the answer",
+    )
+    .or("32000"),
 ];
+
+/// Gives the rule that a value breaks. That does not quote the value, which may be a key.
+pub fn check(name: &str, value: &str) -> Result<(), String> {
+    let require = |is_kept: bool, rule: &str| if is_kept { Ok(()) } else { Err(rule.to_owned()) };
+    let level = || serde_json::from_value::<LogLevel>(value.to_lowercase().into());
+    match KEYS.iter().find(|key| key.name == name).map_or(Plain, |key| key.kind) {
+        _ if name == "sdpcli_url" => require(
+            Sdpcli::new(value).is_ok(),
+            "must be a plain address such as http://localhost:5000",
+        ),
+        _ if name == "log_level" => {
+            require(level().is_ok(), "must be debug, info, warning or error")
+        }
+        Plain | Folder => Ok(()),
+        Address => address::complete(value).map(drop).map_err(str::to_owned),
+        Secret => require(
+            value.bytes().all(|it| it.is_ascii_graphic()),
+            "may hold no spaces and nothing but ASCII",
+        ),
+        Switch => require(switch(value).is_some(), "must be true or false"),
+        Whole(least, most) => require(
+            value.parse().is_ok_and(|it| (least..=most).contains(&it)),
+            &format!("must be a whole number from {least} to {most}"),
+        ),
+        Decimal(least, most) => require(
+            value.parse().is_ok_and(|it| (least..=most).contains(&it)),
+            &format!("must be a number from {least} to {most}"),
+        ),
+    }
+}
+
+pub fn switch(value: &str) -> Option<bool> {
+    match value.to_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some(true),
+        "false" | "no" | "off" | "0" => Some(false),
+        _ => None,
+    }
+}
 
 impl Key {
     /// In the order in which they count.

@@ -2,6 +2,7 @@
 
 mod files;
 mod keys;
+mod pairing;
 mod saving;
 
 use std::collections::HashMap;
@@ -9,8 +10,10 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use drawscope_assistant::address;
 use serde::Serialize;
 
+pub(crate) use self::keys::check;
 use self::keys::{KEYS, Key, Kind};
 use crate::logs::LogLevel;
 use crate::{Error, Result};
@@ -20,7 +23,8 @@ const OWN_FILE: &str = "drawscope.toml";
 /// Not `Debug`, since it holds keys.
 #[derive(Clone, Default)]
 pub struct Settings {
-    found: HashMap<&'static str, Found>,
+    /// Every value that a setting is given, in the order in which they count.
+    found: HashMap<&'static str, Vec<Found>>,
     sources: Sources,
 }
 
@@ -28,8 +32,18 @@ pub struct Settings {
 struct Found {
     value: String,
     source: String,
-    /// Whether its source counts before the file that settings are saved in.
-    outranks_saved: bool,
+    place: Place,
+}
+
+/// In the order in which they count.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    /// A flag or a variable.
+    Given,
+    WorkingFolder,
+    Saved,
+    /// In the working folder too.
+    Pysdp,
 }
 
 /// Where to look.
@@ -74,12 +88,13 @@ impl Settings {
         let pysdp = pysdp.collect::<Result<Vec<_>>>()?;
 
         let find = |key: &Key| {
-            let found = |value: Option<&String>, source: String| {
+            let found = |value: Option<&String>, source: String, place| {
                 let value = value.map(|it| it.trim().to_owned()).filter(|it| !it.is_empty())?;
-                Some(Found { value, source, outranks_saved: false })
+                Some(Found { value, source, place })
             };
-            let in_file = |file: &files::File, name: &str| {
-                let mut found = found(file.values.get(name), file.path.display().to_string())?;
+            let in_file = |file: &files::File, name: &str, place| {
+                let mut found =
+                    found(file.values.get(name), file.path.display().to_string(), place)?;
                 if key.kind == Kind::Folder {
                     found.value =
                         file.path.with_file_name("").join(found.value).display().to_string();
@@ -87,17 +102,21 @@ impl Settings {
                 Some(found)
             };
             let variables = key.variables();
-            let in_environment =
-                |name: &String| found(sources.environment.get(name), format!("${name}"));
-            found(sources.flags.get(key.name), "the command line".to_owned())
-                .or_else(|| variables.iter().find_map(in_environment))
-                .or_else(|| variables.iter().find_map(|name| in_file(&dotenv, name)))
-                .or_else(|| in_file(local.as_ref()?, key.name))
-                .map(|found| Found { outranks_saved: true, ..found })
-                .or_else(|| in_file(saved.as_ref()?, key.name))
-                .or_else(|| pysdp.iter().find_map(|file| in_file(file, &key.ini?.to_lowercase())))
+            let in_environment = |name: &String| {
+                found(sources.environment.get(name), format!("${name}"), Place::Given)
+            };
+            let in_pysdps = |file| in_file(file, &key.ini?.to_lowercase(), Place::Pysdp);
+            let all = [
+                found(sources.flags.get(key.name), "the command line".to_owned(), Place::Given),
+                variables.iter().find_map(in_environment),
+                variables.iter().find_map(|name| in_file(&dotenv, name, Place::WorkingFolder)),
+                local.as_ref().and_then(|file| in_file(file, key.name, Place::WorkingFolder)),
+                saved.as_ref().and_then(|file| in_file(file, key.name, Place::Saved)),
+                pysdp.iter().find_map(in_pysdps),
+            ];
+            all.into_iter().flatten().collect()
         };
-        let found = KEYS.iter().filter_map(|key| Some((key.name, find(key)?))).collect();
+        let found = KEYS.iter().map(|key| (key.name, find(key))).collect();
         Ok(Self { found, sources: sources.clone() })
     }
 
@@ -109,13 +128,22 @@ impl Settings {
     /// What was set, else the default.
     pub fn text(&self, name: &str) -> Option<&str> {
         let default = || KEYS.iter().find(|key| key.name == name)?.default;
-        self.found.get(name).map(|found| found.value.as_str()).or_else(default)
+        self.all(name).first().map(|found| found.value.as_str()).or_else(default)
     }
 
     /// Not for a secret, since the error quotes the value.
     pub fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
         let parse = |text: &str| text.parse().map_err(|cause| self.wrong(name, &cause));
         self.text(name).map(parse).transpose()
+    }
+
+    /// Within the setting's range.
+    pub(crate) fn number<T: FromStr<Err: Display>>(&self, name: &str) -> Result<T> {
+        self.checked(name)?.parse().map_err(|cause| self.wrong(name, &cause))
+    }
+
+    pub(crate) fn switch(&self, name: &str) -> Result<bool> {
+        Ok(keys::switch(self.checked(name)?) == Some(true))
     }
 
     /// Absent if nothing names one.
@@ -129,9 +157,16 @@ impl Settings {
         serde_json::from_value(name.into()).map_err(|cause| self.wrong("log_level", &cause))
     }
 
+    /// Those in addresses too, and those that another source overrides.
     pub fn secrets(&self) -> Vec<String> {
-        let secret = KEYS.iter().filter(|key| key.kind == Kind::Secret);
-        secret.filter_map(|key| self.text(key.name)).map(str::to_owned).collect()
+        let of_key = |key: &'static Key| {
+            self.all(key.name).iter().flat_map(|Found { value, .. }| match key.kind {
+                Kind::Secret => vec![value.clone()],
+                Kind::Address => address::secrets(value),
+                _ => Vec::new(),
+            })
+        };
+        KEYS.iter().flat_map(of_key).collect()
     }
 
     /// Every setting, with nothing that is secret.
@@ -141,30 +176,32 @@ impl Settings {
             description: key.description,
             value: self.text(key.name).and_then(|text| match key.kind {
                 Kind::Secret => None,
-                Kind::Address => Some(without_credentials(text)),
+                Kind::Address => Some(address::shown(text)),
                 _ => Some(text.to_owned()),
             }),
             is_secret: key.kind == Kind::Secret,
-            is_set: self.found.contains_key(key.name),
+            is_set: !self.all(key.name).is_empty(),
             source: self.source(key.name).to_owned(),
             locked: self.locked(key),
         };
         KEYS.iter().map(setting).collect()
     }
 
+    fn all(&self, name: &str) -> &[Found] {
+        self.found.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn checked(&self, name: &str) -> Result<&str> {
+        let text = self.text(name).unwrap_or_default();
+        check(name, text).map(|()| text).map_err(|rule| self.wrong(name, &format!("it {rule}")))
+    }
+
     fn source(&self, name: &str) -> &str {
-        self.found.get(name).map_or("default", |found| &found.source)
+        self.all(name).first().map_or("default", |found| &found.source)
     }
 
     fn wrong(&self, name: &str, cause: &dyn Display) -> Error {
         let (value, source) = (self.text(name).unwrap_or_default(), self.source(name));
         Error::Invalid(format!("{source} sets {name} to \"{value}\": {cause}"))
     }
-}
-
-/// Some services take their key before an `@`, or in the query.
-fn without_credentials(address: &str) -> String {
-    let address = address.split(['?', '#']).next().unwrap_or_default();
-    let (scheme, rest) = address.split_at(address.find("://").map_or(0, |at| at + 3));
-    format!("{scheme}{}", rest.rsplit('@').next().unwrap_or_default())
 }

@@ -8,12 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use parking_lot::Mutex;
 use toml_edit::{DocumentMut, Item, Value};
-use ureq::http::Uri;
 
-use super::keys::{KEYS, Key, Kind};
-use super::{OWN_FILE, Settings, files};
-use crate::live::Sdpcli;
-use crate::logs::LogLevel;
+use super::keys::{KEYS, Key, check};
+use super::{OWN_FILE, Place, Settings, files};
 use crate::{Error, Result};
 
 /// A mistake in one of these would hide the project, or lock out the page that made it.
@@ -34,7 +31,9 @@ impl Settings {
     pub fn save(&self, changes: &BTreeMap<String, Option<String>>) -> Result<Self> {
         let _alone = SAVING.lock();
         let now = self.reread()?;
-        let path = now.file().context("you have no configuration folder to save settings in")?;
+        let lack =
+            || Error::NotSetUp("you have no configuration folder to save settings in".into());
+        let path = now.file().ok_or_else(lack)?;
         let text = files::text(&path)?;
         if text.contains(char::REPLACEMENT_CHARACTER) {
             let cause = "is not UTF-8, so saving would damage it";
@@ -50,7 +49,12 @@ impl Settings {
             }
             match value.as_deref().map(str::trim).filter(|it| !it.is_empty()) {
                 Some(value) => {
-                    check(key, value).map_err(|rule| Error::Invalid(format!("{name} {rule}")))?;
+                    check_line(value)
+                        .and_then(|()| check(name, value))
+                        .map_err(|rule| Error::Invalid(format!("{name} {rule}")))?;
+                    let role = name.strip_suffix("_endpoint");
+                    role.filter(|role| !changes.contains_key(&format!("{role}_key")))
+                        .map_or(Ok(()), |role| now.check_move(role, value))?;
                     set(&mut document, name, value);
                 }
                 None => unset(&mut document, name),
@@ -66,33 +70,16 @@ impl Settings {
         if FIXED.contains(&key.name) {
             return Some("it is given when the server starts".to_owned());
         }
-        let found = self.found.get(key.name).filter(|it| it.outranks_saved)?;
+        let found = self.all(key.name).first().filter(|it| it.place < Place::Saved)?;
         Some(format!("{} sets it, and counts first", found.source))
     }
 }
 
-/// The rule that a value breaks. It does not quote the value, which may be a key.
-fn check(key: &Key, value: &str) -> Result<(), &'static str> {
-    let is_web = |it: Uri| matches!(it.scheme_str(), Some("http" | "https"));
-    // A setting is of its default's kind.
-    let is_number = |text: &str| text.parse().is_ok_and(f64::is_finite);
-    let is_switch = |text: &str| text.parse::<bool>().is_ok();
-    let level = || serde_json::from_value::<LogLevel>(value.to_lowercase().into());
+fn check_line(value: &str) -> Result<(), String> {
     if value.len() > MAX_VALUE_BYTES || value.contains(char::is_control) {
-        Err("must be one line of at most 4096 bytes")
-    } else if key.name == "sdpcli_url" && Sdpcli::new(value).is_err() {
-        Err("must be a plain address such as http://localhost:5000")
-    } else if key.kind == Kind::Address && !value.parse().is_ok_and(is_web) {
-        Err("must be an address that begins with http:// or https://")
-    } else if key.name == "log_level" && level().is_err() {
-        Err("must be debug, info, warning or error")
-    } else if key.default.is_some_and(is_number) && !is_number(value) {
-        Err("must be a number, such as 8000 or 0.5")
-    } else if key.default.is_some_and(is_switch) && !is_switch(value) {
-        Err("must be true or false")
-    } else {
-        Ok(())
+        return Err(format!("must be one line of at most {MAX_VALUE_BYTES} bytes"));
     }
+    Ok(())
 }
 
 fn set(document: &mut DocumentMut, name: &str, text: &str) {
@@ -162,6 +149,32 @@ mod tests {
     }
 
     #[test]
+    fn every_default_keeps_its_settings_rule() {
+        for key in KEYS {
+            let Some(default) = key.default else { continue };
+            assert_eq!(check(key.name, default), Ok(()), "{}", key.name);
+            let is_typed = default.parse::<f64>().is_ok() || default.parse::<bool>().is_ok();
+            assert!(!is_typed || FIXED.contains(&key.name) || check(key.name, "x").is_err());
+        }
+    }
+
+    #[test]
+    fn a_saved_key_does_not_follow_its_endpoint_to_another_server() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = |pairs: &[(&str, &str)]| {
+            let saved = settings(folder.path(), &[]).save(&changes(pairs));
+            saved.map(|it| it.text("llm_key").map(str::to_owned)).map_err(|it| it.to_string())
+        };
+        save(&[("llm_key", "a")]).unwrap();
+        save(&[("llm_endpoint", "https://a.invalid")]).unwrap();
+        assert_eq!(save(&[("llm_endpoint", "https://A.invalid/v2")]), Ok(Some("a".into())));
+        for other in ["https://b.invalid", "http://a.invalid", "https://a.invalid:1"] {
+            assert!(save(&[("llm_endpoint", other)]).unwrap_err().contains("give llm_key too"));
+        }
+        assert_eq!(save(&[("llm_endpoint", "https://b.invalid"), ("llm_key", "")]), Ok(None));
+    }
+
+    #[test]
     fn one_refusal_saves_nothing() {
         let folder = tempfile::tempdir().unwrap();
         let settings = settings(folder.path(), &[("DRAWSCOPE_VLM_MODEL", "v")]);
@@ -172,6 +185,12 @@ mod tests {
             ("llm_endpoint", "localhost:11434", "begins with http"),
             ("llm_key", "a\nb", "one line"),
             ("llm_timeout", "5 min", "must be a number"),
+            ("chat_timeout", "-1", "a number from 0.1 to 86400"),
+            ("llm_label_below", "NaN", "a number from 0 to 1"),
+            ("llm_retries", "1.5", "a whole number from 0 to 10"),
+            ("llm_max_concurrent", "0", "a whole number from 1 to 256"),
+            ("llm_key", "two words", "no spaces"),
+            ("sdpcli_url", "http://localhost:1#key", "a plain address"),
             ("llm_cache_enabled", "maybe", "true or false"),
             ("colour", "red", "no setting \"colour\""),
         ] {

@@ -42,7 +42,7 @@ struct ChatStatus {
 /// Ask a question, and get the answer as Server-Sent Events
 ///
 /// Closing the stream cancels the turn; what was said until then is saved. With no model set up,
-/// the status is 503.
+/// the status is 400.
 #[utoipa::path(post, path = "/api/chat", tag = "assistant", request_body = ChatRequest,
     responses((status = OK, body = ChatEvent, content_type = "text/event-stream")))]
 async fn chat(

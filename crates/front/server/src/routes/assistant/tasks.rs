@@ -1,21 +1,19 @@
 //! `/api/assistant`, and pysdp's jobs that ask a model.
 
-use std::sync::Arc;
-
 use axum::extract::State;
 use axum::http::StatusCode;
 use drawscope_capture::{Label, Stage};
+use drawscope_service::Error;
 use drawscope_service::assistant::{
-    AssistRequest, Cancel, Descriptions, ModelRole, ModelStatus, Reconstruction,
+    AssistRequest, Descriptions, ModelRole, ModelStatus, Reconstruction,
 };
 use drawscope_service::jobs::JobKind;
-use drawscope_service::{Error, Result, Service};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{CancelOnDrop, Routes};
+use super::{Routes, while_connected};
 use crate::error::{ApiError, ApiResult};
 use crate::extract::{Json, Query};
 use crate::reply::{Data, Done, Reply};
@@ -76,20 +74,6 @@ struct Decompiled {
     glsl: Option<String>,
 }
 
-/// As in pysdp, having no model is one more failure with the status 400.
-async fn while_connected<T: Send + 'static>(
-    state: AppState,
-    work: impl FnOnce(&Service, &Cancel) -> Result<T> + Send + 'static,
-) -> ApiResult<T> {
-    let guard = CancelOnDrop::default();
-    let cancel = guard.0.clone();
-    let work = move |service: &Arc<Service>| match work(service, &cancel) {
-        Err(Error::Unavailable(cause)) => Err(Error::Invalid(cause)),
-        done => done,
-    };
-    state.run(work).await
-}
-
 /// Get each role's model, and the tokens that it has used
 #[utoipa::path(get, path = "/api/assistant/models", tag = "assistant",
     responses((status = OK, body = Data<Vec<ModelStatus>>)))]
@@ -111,6 +95,7 @@ async fn assist(
 ) -> Reply<JobStarted> {
     let started = state.run(move |service| {
         let id = service.snapshot_entry(of.snapshot_id)?.id();
+        service.check_assist(&request)?;
         service.start_job(JobKind::Assist, move |job| {
             let assisted = job.service.assist(id, &request, &job.cancel, &job.progress())?;
             job.stop_if_cancelled()?;
@@ -220,7 +205,11 @@ async fn gles_decompile(State(state): State<AppState>, Query(which): Query<Which
 async fn scene_describe(State(state): State<AppState>, Query(which): Query<Which>) -> Reply<Value> {
     let done =
         while_connected(state, move |it, cancel| it.describe_step(which.id(it)?, cancel, &|_| {}));
-    unless_failed(done.await?)
+    let output = done.await?;
+    match output["skipped"].as_str() {
+        Some(lack) => Err(Error::Invalid(lack.to_owned()).into()),
+        None => unless_failed(output),
+    }
 }
 
 /// Of a step's output, whose `error` is the model's.
