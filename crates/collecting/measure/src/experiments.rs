@@ -16,6 +16,8 @@ const GOAL: Goal = Goal { precision: 0.03, most_pairs: 120 };
 const FEWEST_ROUNDS: u32 = 3;
 /// With time for fewer rounds of the intact pass, it is thinned.
 const ENOUGH_ROUNDS: f64 = 30.0;
+/// The runs in a round of four subjects, to plan by before the subjects are known.
+const USUAL_RUNS: usize = 20;
 /// The share of its pass from which a subject is major. A group needs twice as much.
 const MAJOR: f64 = 0.08;
 /// The share of the time after which thinned passes are held against the intact one.
@@ -67,6 +69,17 @@ impl Started {
     }
 }
 
+/// The part of the time `allowed` for a pass to keep for its experiments. Thinned ones learn more
+/// from a second than the pass's ablations do, so they get more.
+pub fn share_for_experiments(allowed: Duration, pass_ns: Option<f64>, draws: usize) -> f64 {
+    let will_thin = draws > 1 && pass_ns.is_some_and(|ns| is_short(allowed, USUAL_RUNS, ns));
+    if will_thin { 0.55 } else { 0.35 }
+}
+
+fn is_short(allowed: Duration, runs_in_round: usize, pass_ns: f64) -> bool {
+    allowed.as_secs_f64() < ENOUGH_ROUNDS * runs_in_round as f64 * pass_ns / 1e9
+}
+
 /// Returns an outcome for each change of each subject, whose most important comes first. It takes
 /// about `allowed`, and up to as long again for compiling; the first subject gets three rounds
 /// however little that is.
@@ -82,7 +95,7 @@ pub fn run_experiments(
     let mut trials = Trials::new(gpu, allowed);
     let whole_ns = times.whole.ns().unwrap_or(0.0);
     let runs: usize = subjects.iter().map(|subject| subject.changes.len() + 1).sum();
-    let is_short = allowed.as_secs_f64() < ENOUGH_ROUNDS * runs as f64 * whole_ns / 1e9;
+    let thin_by = is_short(allowed, runs, whole_ns).then_some(times);
 
     let mut started: Vec<Started> = Vec::new();
     for subject in subjects {
@@ -99,7 +112,7 @@ pub fn run_experiments(
         if !started.is_empty() && rounds * round > trials.left(1.0) + trials.round_seconds(&ids) {
             break;
         }
-        let new = start(&mut trials, draws, is_short.then_some(times), subject);
+        let new = start(&mut trials, draws, thin_by, subject);
         let changes: Vec<ComparisonId> = new.changes.iter().map(|change| change.0).collect();
         trials.sample_once(&changes);
         started.push(new);
@@ -150,7 +163,8 @@ fn start(
 
     let may_hide = subject.draws.iter().any(|draw| draws[*draw as usize].may_hide_others);
     let removed = without(&subject.draws);
-    let uncovered = may_hide.then(|| trials.gpu.count(&removed).unwrap_or_default());
+    let is_needed = thin_by.is_some() || subject.changes.iter().any(|it| it.may_move_depth);
+    let uncovered = (may_hide && is_needed).then(|| trials.gpu.count(&removed).unwrap_or_default());
     let thinned = |times| thin(trials, draws, times, &subject.draws, uncovered.as_deref());
     let left_out = thin_by.map(thinned).unwrap_or_default();
     let control = also_without(&subject.control, &left_out);

@@ -16,9 +16,9 @@ mod verdict;
 
 use std::time::Duration;
 
-use drawscope_capture::WorkCounts;
+use drawscope_capture::{Method, WorkCounts};
 use drawscope_protocol::Variant;
-pub use experiments::{Changed, Outcome, Subject, run_experiments};
+pub use experiments::{Changed, Outcome, Subject, run_experiments, share_for_experiments};
 pub use masks::{only, without};
 pub use pass::{PassTimes, measure_pass};
 pub use statistics::{level, median, sum};
@@ -36,6 +36,8 @@ pub trait Gpu {
     fn time(&mut self, variants: &[Variant], order: &[u32]) -> Result<Vec<f64>, String>;
     /// For each repeat, for each draw: nanoseconds since the timestamp before it.
     fn stamp(&mut self, repeats: u32) -> Result<Vec<Vec<f64>>, String>;
+    /// What [`stamp`](Self::stamp) reads: `Timestamp`, or `Elapsed` for a timer that sums over tiles.
+    fn stamp_method(&self) -> Method;
     fn count(&mut self, variant: &Variant) -> Result<Vec<WorkCounts>, String>;
     /// The wall-clock time since any fixed moment.
     fn now(&self) -> Duration;

@@ -119,7 +119,7 @@ impl Shortcut {
         let alone = screening.alone.iter();
         let alone = alone.filter_map(|(draw, id)| Some((*draw, trials.increase(*id)?))).collect();
         let stamps = (0..).zip(screening.stamps.iter().copied()).collect();
-        [(Method::Isolated, alone), (Method::Timestamp, stamps)]
+        [(Method::Isolated, alone), (trials.gpu.stamp_method(), stamps)]
             .into_iter()
             .filter_map(|(method, times)| {
                 let error = error_against(&times, ablated)?;

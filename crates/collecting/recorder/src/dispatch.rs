@@ -160,13 +160,13 @@ impl Seeker<'_> {
         let code = ShaderCode { specialization: &stage.specialization, ..code };
         let reflection = reflect(&code).map_err(|error| error.to_string())?;
 
-        let mut link = Link::new(self.target, id, self.options, 0.0, &|| ());
+        let mut link = Link::new(self.target, id, self.options, Default::default(), &|| ());
         let extracted = link.extract(reach_of(&module.spirv, &reflection)?)?;
         let inputs = read_records(&mut link, &extracted, |_| true)?;
         self.target.send(id, &Command::Resume);
         self.wait(Some(id), |event| matches!(event, Event::Ran).then_some(()))?;
         let written = written_by(&reflection, &extracted.dispatch);
-        let mut link = Link::new(self.target, id, self.options, 0.0, &|| ());
+        let mut link = Link::new(self.target, id, self.options, Default::default(), &|| ());
         let outputs = read_records(&mut link, &extracted, |slot| written.contains(&slot))?;
         self.target.disconnect(id);
 

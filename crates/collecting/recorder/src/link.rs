@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use drawscope_capture::WorkCounts;
+use drawscope_capture::{Method, WorkCounts};
 use drawscope_measure::Gpu;
 use drawscope_protocol::{
-    Change, Command, Data, Event, ExecutableObject, Extracted, Reach, Read, Reply, Request,
-    Variant, Writes,
+    Capabilities, Change, Command, Data, Event, ExecutableObject, Extracted, Reach, Read, Reply,
+    Request, Variant, Writes,
 };
 use drawscope_target::{ConnectionId, Message, Target};
 
@@ -31,7 +31,7 @@ pub(crate) struct Link<'a> {
     id: ConnectionId,
     cancel: &'a AtomicBool,
     patience: Duration,
-    tick_ns: f64,
+    capabilities: Capabilities,
     started: Instant,
     /// Called about ten times a second.
     on_wait: &'a dyn Fn(),
@@ -46,12 +46,12 @@ impl<'a> Link<'a> {
         target: &'a mut Target,
         id: ConnectionId,
         options: &'a crate::Options,
-        tick_ns: f64,
+        capabilities: Capabilities,
         on_wait: &'a dyn Fn(),
     ) -> Self {
         let (cancel, patience) = (&*options.cancel, options.patience().max(LEAST_PATIENCE));
         let (started, aside) = (Instant::now(), Vec::new());
-        Self { target, id, cancel, patience, tick_ns, started, on_wait, aside, lost: None }
+        Self { target, id, cancel, patience, capabilities, started, on_wait, aside, lost: None }
     }
 
     fn ask(&mut self, request: Request) -> Result<Reply, String> {
@@ -160,6 +160,10 @@ impl Gpu for Link<'_> {
         ask!(self, Request::Stamp { repeats }, Reply::Stamps(stamps) => stamps)
     }
 
+    fn stamp_method(&self) -> Method {
+        if self.capabilities.elapsed_timer { Method::Elapsed } else { Method::Timestamp }
+    }
+
     fn count(&mut self, variant: &Variant) -> Result<Vec<WorkCounts>, String> {
         ask!(self, Request::Count(variant.clone()), Reply::Counts(counts) => counts)
     }
@@ -169,6 +173,6 @@ impl Gpu for Link<'_> {
     }
 
     fn tick_ns(&self) -> f64 {
-        self.tick_ns
+        self.capabilities.tick_ns
     }
 }

@@ -186,6 +186,10 @@ impl Gpu for Simulation {
         Ok((0..self.draws.len() as u32).map(count).collect())
     }
 
+    fn stamp_method(&self) -> drawscope_capture::Method {
+        drawscope_capture::Method::Timestamp
+    }
+
     fn now(&self) -> Duration {
         Duration::from_nanos(self.now_ns as u64)
     }

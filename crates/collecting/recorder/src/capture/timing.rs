@@ -2,8 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use drawscope_capture::{Experiment, GpuTime, Method, PassKind};
-use drawscope_measure::{DrawFacts, Gpu, PassTimes, choose_subjects, measure_pass};
+use drawscope_capture::{Experiment, GpuTime, PassKind};
+use drawscope_measure::{
+    DrawFacts, Gpu, PassTimes, choose_subjects, measure_pass, share_for_experiments,
+};
 use drawscope_protocol::{Unit, Variant, Writes};
 
 use super::budget::Share;
@@ -14,12 +16,8 @@ use crate::survey::Survey;
 
 /// Draws with less of the frame than this get no experiments and no coverage.
 const LEAST_SHARE_OF_FRAME: f64 = 0.01;
-/// The part of a pass's time that is kept for its experiments.
-const FOR_EXPERIMENTS: f64 = 0.35;
-/// A pass with time for fewer runs than this keeps more: its experiments are thinned, and so learn
-/// more from a second than its ablations do.
-const FEW_RUNS: f64 = 600.0;
-const FOR_THINNED_EXPERIMENTS: f64 = 0.55;
+/// A pass with time for fewer runs than this gets no experiments.
+const FEWEST_FOR_EXPERIMENTS: f64 = 12.0;
 const THINNED: &str = "to save time, its experiments left out other draws on both sides";
 
 impl FrameCapture {
@@ -69,9 +67,9 @@ impl FrameCapture {
             .unit_ns
             .zip(share.frame_ns)
             .is_some_and(|(own, all)| own < LEAST_SHARE_OF_FRAME * all);
+        let kept = share_for_experiments(share.time, share.unit_ns, facts.len());
         let times = if is_render || affords_ablation(share, first_run) {
-            let part =
-                if is_render && !is_minor { 1.0 - for_experiments(share, unit) } else { 1.0 };
+            let part = if is_render && !is_minor { 1.0 - kept } else { 1.0 };
             measure_pass(link, &facts, share.time.mul_f64(part))
         } else {
             PassTimes::missing("there was no time to replay it", facts.len())
@@ -86,12 +84,10 @@ impl FrameCapture {
         if self.only_replacements {
             subjects.clear();
         }
-        let affords_experiments = share.time.as_secs_f64() * FOR_EXPERIMENTS > 4.0 * whole_ns / 1e9;
+        let affords_experiments =
+            share.time.as_secs_f64() > FEWEST_FOR_EXPERIMENTS * whole_ns / 1e9;
         let allowed = affords_experiments.then(|| {
-            share
-                .time
-                .saturating_sub(started.elapsed())
-                .max(share.time.mul_f64(FOR_EXPERIMENTS / 2.0))
+            share.time.saturating_sub(started.elapsed()).max(share.time.mul_f64(kept / 2.0))
         });
         let measured = Measured { unit, facts: &facts, times: &times };
         let mut finished = self.experiment(&measured, &subjects, allowed, link);
@@ -103,10 +99,6 @@ impl FrameCapture {
             add_note(&mut unit.pass.notes, THINNED.to_owned());
         }
         let replayed = set_times(unit, times);
-        if self.setup.capabilities.elapsed_timer {
-            let methods = unit.draws.iter_mut().filter_map(|draw| draw.draw.time.method.as_mut());
-            methods.filter(|it| **it == Method::Timestamp).for_each(|it| *it = Method::Elapsed);
-        }
         if !self.only_replacements {
             self.counters.read(unit, share, link);
         }
@@ -115,11 +107,6 @@ impl FrameCapture {
         }
         (replayed, finished.into_iter().map(|it| it.experiment).collect())
     }
-}
-
-fn for_experiments(share: Share, unit: &Unit) -> f64 {
-    let is_slow = share.unit_ns.is_some_and(|ns| share.time.as_secs_f64() < FEW_RUNS * ns / 1e9);
-    if is_slow && unit.draws.len() > 1 { FOR_THINNED_EXPERIMENTS } else { FOR_EXPERIMENTS }
 }
 
 /// A dispatch can do without: timestamps around it are sound on any GPU, though they include its

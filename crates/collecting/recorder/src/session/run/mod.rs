@@ -194,8 +194,8 @@ impl<'a> Run<'a> {
 
         let (number, done, progress) = (frame.number(), frame.progress(), self.progress);
         let on_wait = || progress(Activity::Capturing { frame: number, done: done() });
-        let tick_ns = device.hello.capabilities.tick_ns;
-        let mut link = Link::new(&mut self.recorder.target, id, self.options, tick_ns, &on_wait);
+        let can = device.hello.capabilities;
+        let mut link = Link::new(&mut self.recorder.target, id, self.options, can, &on_wait);
         let handled = Instant::now();
         frame.handle(event, &mut link, &take.survey)?;
         self.last_look += handled.elapsed();
