@@ -1,14 +1,17 @@
 //! The `drawscope` command: arguments and printing. The work is `drawscope-service`'s.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod commands;
 mod context;
+mod examples;
 mod hidden;
 mod terminal;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::context::Context;
 
@@ -37,11 +40,16 @@ pub enum Status {
     Failed = 2,
 }
 
+/// The whole command line, with its help.
+fn command_line() -> clap::Command {
+    examples::add_to(Cli::command())
+}
+
 fn main() -> ExitCode {
     if let Some(status) = hidden::run() {
         return status;
     }
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&command_line().get_matches()).unwrap_or_else(|it| it.exit());
     let context = Context::new(cli.project_dir, cli.json);
     let status = cli.command.run(&context).unwrap_or_else(|error| {
         context.error(&format!("{error:#}"));

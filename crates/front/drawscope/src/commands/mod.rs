@@ -5,6 +5,7 @@ mod android;
 mod ask;
 mod assist;
 mod check;
+mod completions;
 mod delete;
 mod demo;
 mod diff;
@@ -57,6 +58,7 @@ pub enum Command {
     Serve(serve::Args),
     Mcp(mcp::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -85,6 +87,7 @@ impl Command {
             Self::Serve(args) => serve::run(args, context),
             Self::Mcp(args) => mcp::run(args, context),
             Self::Doctor(args) => doctor::run(args, context),
+            Self::Completions(args) => completions::run(args, context),
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::terminal::layout::Table;
 /// Run one read-only SQL statement over the project
 #[derive(clap::Args)]
 #[command(after_help = "Start from the views draws, passes and findings. PRAGMA table_list names \
-    the rest.\n\nExample:\n  drawscope query \"SELECT name, gpu_ns FROM draws ORDER BY gpu_ns DESC LIMIT 5\"")]
+    the rest.")]
 pub struct Args {
     /// One SELECT statement, in SQLite's dialect
     #[arg(allow_hyphen_values = true)]

@@ -4,6 +4,7 @@ mod adreno;
 mod android;
 mod assets;
 mod attribution;
+mod completions;
 mod doctor;
 mod export;
 mod frames;

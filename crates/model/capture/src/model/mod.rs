@@ -32,6 +32,8 @@ pub use state::*;
 pub use time::*;
 
 /// Declares an enum that is stored, queried and printed under the same names.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! named_enum {
     // As a `literal`, the text would be hidden from the derive that writes the OpenAPI schema.
     ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:tt,)+ }) => {

@@ -1,34 +1,8 @@
 //! The kinds of finding. Their names are stored and queried, so one may be added but not changed.
 
-use serde::{Deserialize, Serialize};
+use drawscope_capture::named_enum;
 
-macro_rules! named {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+ }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-        pub enum $name {
-            $($(#[$variant_meta])* #[serde(rename = $text)] $variant,)+
-        }
-
-        impl $name {
-            pub const ALL: &[Self] = &[$(Self::$variant),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                out.pad(self.as_str())
-            }
-        }
-    };
-}
-
-named! {
+named_enum! {
     Cause {
         Shader = "shader",
         Texture = "texture",
@@ -46,7 +20,7 @@ named! {
     }
 }
 
-named! {
+named_enum! {
     /// From the strongest to the weakest.
     Evidence {
         Experiment = "experiment",
@@ -55,7 +29,7 @@ named! {
     }
 }
 
-named! {
+named_enum! {
     Rule {
         CostlyShader = "costly_shader",
         CostlyVertexShader = "costly_vertex_shader",

@@ -24,8 +24,6 @@ const FORMS: [(&str, CodeForm); 4] = [
 
 /// Show everything about one draw, or its shaders' code
 #[derive(clap::Args)]
-#[command(after_help = "Example, to edit a shader for --replace-shader:\n  \
-    drawscope show 3 412 --code glsl --stage fragment > water.frag")]
 pub struct Args {
     /// An id, a name or a capture file
     snapshot: String,
