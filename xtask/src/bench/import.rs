@@ -1,14 +1,14 @@
 //! `cargo xtask bench import`
 
-use std::io::{self, Read};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::programs::build_drawscope;
 use super::report::{self, Targets};
+use super::usage::{Cost, measure, typical};
 use crate::process;
 
 const SMALL: usize = 10_000;
@@ -41,12 +41,6 @@ struct Source {
     draws: usize,
     /// A Python program.
     baseline: &'static str,
-}
-
-#[derive(Clone, Copy)]
-struct Cost {
-    cpu_seconds: f64,
-    peak_mb: f64,
 }
 
 #[derive(Deserialize)]
@@ -124,34 +118,4 @@ fn import(drawscope: &Path, source: &Path, draws: usize) -> Result<Cost> {
         matches!(&imported[..], [one] if one.draw_count == draws && one.counter_count > 0);
     ensure!(is_whole, "{} did not give {draws} draws with counters", source.display());
     Ok(cost)
-}
-
-fn typical(mut costs: Vec<Cost>) -> Cost {
-    costs.sort_by(|a, b| a.cpu_seconds.total_cmp(&b.cpu_seconds));
-    let peak_mb = costs.iter().map(|cost| cost.peak_mb).fold(0.0, f64::max);
-    Cost { peak_mb, ..costs[costs.len() / 2] }
-}
-
-/// User and system time together, which hold steady on a busy machine where wall time does not.
-#[allow(unsafe_code, reason = "the standard library does not give a child's resource usage")]
-fn measure(command: &mut Command) -> Result<(Cost, Vec<u8>)> {
-    let text = format!("{command:?}");
-    let mut child =
-        command.stdout(Stdio::piped()).spawn().with_context(|| format!("cannot start {text}"))?;
-    let mut output = Vec::new();
-    child.stdout.take().context("the child has no stdout")?.read_to_end(&mut output)?;
-    // SAFETY: `rusage` holds only integers, for which all zeros is a valid value.
-    let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
-    // SAFETY: both pointers are to live locals, and nothing else waits for this child.
-    if unsafe { libc::wait4(child.id().cast_signed(), &mut status, 0, &mut usage) } < 0 {
-        return Err(io::Error::last_os_error().into());
-    }
-    ensure!(status == 0, "{text} failed");
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    let unit_bytes = if cfg!(target_os = "macos") { 1.0 } else { 1024.0 };
-    let cost = Cost {
-        cpu_seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        peak_mb: usage.ru_maxrss as f64 * unit_bytes / 1e6,
-    };
-    Ok((cost, output))
 }

@@ -5,14 +5,21 @@ mod compare;
 mod findings;
 mod gles;
 #[cfg(unix)]
+mod growth;
+mod http;
+#[cfg(unix)]
 mod import;
+mod many_snapshots;
 mod programs;
 mod report;
 mod server;
+mod synthetic;
 #[cfg(target_os = "linux")]
 mod telemetry;
 mod trace;
 mod ui;
+#[cfg(unix)]
+mod usage;
 
 use anyhow::Result;
 
@@ -36,6 +43,9 @@ enum Benchmark {
     Trace(trace::Args),
     Ui(ui::Args),
     Server(server::Args),
+    ManySnapshots(many_snapshots::Args),
+    #[cfg(unix)]
+    Growth(growth::Args),
     #[cfg(target_os = "linux")]
     Telemetry(telemetry::Args),
 }
@@ -53,6 +63,9 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Trace(args) => trace::run(args),
         Benchmark::Ui(args) => ui::run(args),
         Benchmark::Server(args) => server::run(args),
+        Benchmark::ManySnapshots(args) => many_snapshots::run(args),
+        #[cfg(unix)]
+        Benchmark::Growth(args) => growth::run(args),
         #[cfg(target_os = "linux")]
         Benchmark::Telemetry(args) => telemetry::run(args),
     }
