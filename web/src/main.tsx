@@ -7,11 +7,13 @@ import { drawsQuery, passesQuery } from "./api/frame";
 import { snapshotsQuery } from "./api/snapshots";
 
 // A failure is left to the view, which asks again.
-const explored = /^\/captures\/(\d+)\/explorer$/.exec(location.pathname)?.[1];
-if (explored) {
-  void queries.prefetchQuery(drawsQuery(Number(explored)));
-  void queries.prefetchQuery(passesQuery(Number(explored)));
+const opened = /^\/captures\/(\d+)(\/explorer)?$/.exec(location.pathname)?.[1];
+if (opened) {
+  void queries.prefetchQuery(drawsQuery(Number(opened)));
+  void queries.prefetchQuery(passesQuery(Number(opened)));
 }
 void queries.prefetchQuery(snapshotsQuery);
+// Arriving later, the font would make the page be laid out twice.
+void document.fonts.load('1em "Inter Variable"');
 
 void import("./shell/start").then(({ start }) => start());

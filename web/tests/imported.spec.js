@@ -15,8 +15,8 @@ async function importTimed(server) {
 }
 
 /** Takes the console's line about a refusal that the test asked for. */
-async function expectRefusal(errors, status) {
-  await expect.poll(() => errors).toEqual([expect.stringContaining(`status of ${status}`)]);
+async function expectRefusal(errors, status, times = 1) {
+  await expect.poll(() => errors).toEqual(Array(times).fill(expect.stringContaining(`status of ${status}`)));
   errors.length = 0;
 }
 
@@ -188,7 +188,7 @@ test("a frame with only counters appears by itself, and says what it lacks", asy
 
   await link(page, "Questions").click();
   await expect(region(page, "What drives cost").getByRole("listitem").first()).toHaveText(
-    "Fragments Shaded1.00",
+    "Fragments Shaded1.0012 draws",
   );
   await expect(page.getByRole("img", { name: "Clocks against Fragments Shaded, 12 draws" })).toBeVisible();
 });
@@ -290,6 +290,8 @@ test("wrong addresses say so, and the theme is kept", async ({ page, open, serve
   await importTimed(server);
   await open("/captures/9");
   await expect(page.getByText("This project has no capture 9")).toBeVisible();
+  // Its draws and passes were asked for ahead of time.
+  await expectRefusal(errors, 404, 2);
   await open("/captures/1/explorer?draw=11&sort=nonsense&tab=nonsense");
   await expect(page.getByRole("alert")).toContainText("the nearest is 10");
   await expectRefusal(errors, 404);

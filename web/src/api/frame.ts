@@ -77,6 +77,17 @@ export const useShaderPipelines = (id: number, enabled: boolean) =>
     enabled,
   });
 
+/** The experiments that were planned, by why they did not run. Those that ran have no reason. */
+export const useExperimentCounts = (id: number) =>
+  useQuery({
+    queryKey: ["snapshot", id, "experiment counts"],
+    queryFn: async () => {
+      const sql = `SELECT iif(saving_ns IS NULL, reason, NULL) AS reason, count(*) AS count FROM experiments WHERE snapshot_id = ${id} GROUP BY 1 ORDER BY 2 DESC`;
+      const rows = await data(api.POST("/api/data/query", { body: { sql } }));
+      return rows as { reason: string | null; count: number }[];
+    },
+  });
+
 /** The draw before stays on screen until this one has come, so stepping does not flicker. */
 export const useDraw = (id: number, apiId: number) =>
   useQuery({

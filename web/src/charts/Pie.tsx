@@ -1,4 +1,4 @@
-import { percent } from "../lib/format";
+import { count, percent } from "../lib/format";
 import { Empty } from "../ui/states";
 import { Swatch } from "../ui/values";
 import type { Bar } from "./Bars";
@@ -9,6 +9,7 @@ export function Pie({ slices }: { slices: Bar[] }) {
   );
   const total = parts.reduce((sum, part) => sum + part.value, 0);
   if (!total) return <Empty title="Nothing above zero to divide" />;
+  const negative = slices.filter((slice) => (slice.value ?? 0) < 0).length;
   let start = 0;
   return (
     <div className="pie">
@@ -45,6 +46,7 @@ export function Pie({ slices }: { slices: Bar[] }) {
             </span>
           </li>
         ))}
+        {negative > 0 && <li className="faint">Left out: {count(negative)} below zero</li>}
       </ul>
     </div>
   );

@@ -1,4 +1,4 @@
-import { type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
+import { type KeyboardEvent, type MouseEvent, useEffect, useMemo, useRef, useState } from "react";
 import { useSize } from "../lib/useSize";
 import { sharpContext, ticks } from "./scale";
 import { Tooltip } from "./Tooltip";
@@ -99,6 +99,19 @@ export function Scatter({
     setHover(nearest && { point: nearest, x: clientX, y: clientY });
   }
 
+  /** Left and right go along one axis, up and down along the other. The first press finds the highest. */
+  function press(event: KeyboardEvent) {
+    if (event.key === "Enter" && hover) return onOpen(hover.point);
+    const by = { ArrowRight: 1, ArrowUp: 1, ArrowLeft: -1, ArrowDown: -1 }[event.key];
+    if (!by || event.altKey) return;
+    event.preventDefault();
+    const axis = hover && ["ArrowLeft", "ArrowRight"].includes(event.key) ? "x" : "y";
+    const inOrder = points.toSorted((a, b) => a[axis] - b[axis]);
+    const point = hover ? inOrder[inOrder.indexOf(hover.point) + by] : inOrder.at(-1);
+    const { left, top } = event.currentTarget.getBoundingClientRect();
+    if (point) setHover({ point, x: left + plot.across(point.x), y: top + plot.down(point.y) });
+  }
+
   return (
     <div className="scatter" ref={frame}>
       <svg aria-hidden>
@@ -118,6 +131,7 @@ export function Scatter({
             </text>
           </g>
         ))}
+        {hover && <circle cx={plot.across(hover.point.x)} cy={plot.down(hover.point.y)} r={7} />}
         <text x={right} y={height - 10} textAnchor="end">
           {x.name} →
         </text>
@@ -130,6 +144,9 @@ export function Scatter({
         role="img"
         aria-label={`${y.name} against ${x.name}, ${points.length} draws`}
         style={{ cursor: hover && "pointer" }}
+        tabIndex={0}
+        onKeyDown={press}
+        onBlur={() => setHover(undefined)}
         onMouseMove={track}
         onMouseLeave={() => setHover(undefined)}
         onClick={() => hover && onOpen(hover.point)}

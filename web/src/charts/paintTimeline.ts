@@ -52,10 +52,8 @@ export function paintTimeline(
     const top = RULER_PX + row * LANE_PX;
     let painted = -1;
     for (const span of spans) {
-      const [left, right] = [
-        Math.max(0, across(span.start)),
-        Math.min(width, across(span.start + span.length)),
-      ];
+      const left = Math.max(0, across(span.start));
+      const right = Math.min(width, across(span.start + span.length));
       // Thousands of spans can share a pixel: the first one stands for them.
       if (right <= 0 || right <= painted) continue;
       if (left >= width) break;

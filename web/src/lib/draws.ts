@@ -43,11 +43,13 @@ export class CostSum {
   value: number | null = null;
   private estimated = 0;
   private missing = 0;
+  private negative = 0;
 
   add(cost: number | null | undefined, isEstimate: boolean): void {
     this.draws += 1;
     if (cost == null) this.missing += 1;
     else this.value = (this.value ?? 0) + cost;
+    if (cost != null && cost < 0) this.negative += 1;
     if (isEstimate) this.estimated += Math.abs(cost ?? 0);
   }
 
@@ -62,6 +64,7 @@ export class CostSum {
       `The sum of ${plural(this.draws - this.missing, "draw")}`,
       this.estimated > 0 && this.value > 0 && `${percent(this.estimated / this.value)} of it is estimated`,
       this.missing > 0 && `${count(this.missing)} more not measured`,
+      this.negative > 0 && `${count(this.negative)} below zero, usually for hiding later draws`,
     );
   }
 }
@@ -87,12 +90,13 @@ export function median(metric: Metric): number {
 }
 
 /** A marker is its labels joined by slashes. One between digits is a fraction: "Bloom 1/8". */
-export const labelsOf = (marker: string) => marker.split(/(?<!\d)\/|\/(?!\d)/);
+export const labelsOf = (marker: string) =>
+  marker.includes("/") ? marker.split(/(?<!\d)\/|\/(?!\d)/) : [marker];
 
 /** A name may be a whole marker, or else the call. Only its end tells one draw from the next. */
 export function drawName(name: string): string {
   const slash = name.lastIndexOf("/");
-  if (slash < 0) return name.startsWith("vkCmd") ? name.slice("vkCmd".length) : name;
+  if (slash < 0) return name.replace(/^vkCmd(\w+?)(EXT|KHR)?$/, "$1");
   const end = name.slice(slash + 1);
   // Splitting every name would take a tenth of a second in a large frame.
   return (/^\d/.test(end) ? labelsOf(name).at(-1) : end) || name;

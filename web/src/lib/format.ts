@@ -4,7 +4,6 @@ const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const threeDigits = new Intl.NumberFormat("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 const upToFourDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 4 });
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const dayAndTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const withMinus = (text: string) => text.replace("-", "−");
 
@@ -31,6 +30,12 @@ export function durationParts(ns: number, like = ns): [string, string] {
 
 export const duration = (ns: number) => durationParts(ns).join(" ");
 
+/** For a list of costs, where "8.42 ns" would look larger than the "0.02 µs" beside it. */
+export function costParts(ns: number): [string, string] {
+  if (ns > 0 && ns < 5) return ["<0.01", "µs"];
+  return durationParts(Math.abs(ns) < 5 ? 0 : ns, Math.max(10, Math.abs(ns)));
+}
+
 /** With as many more decimals as it takes to tell the ends apart. */
 export function interval(low: number, high: number): string {
   const like = Math.max(Math.abs(low), Math.abs(high));
@@ -56,7 +61,9 @@ export function bytes(size: number): string {
 
 export function date(text: string | number): string {
   const time = new Date(text);
-  return Number.isNaN(time.getTime()) ? String(text) : dayAndTime.format(time);
+  return Number.isNaN(time.getTime())
+    ? String(text)
+    : time.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
 /** "flat_shader" as "Flat shader". A sentence only gets its capital. */

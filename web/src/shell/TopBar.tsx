@@ -90,9 +90,9 @@ export function TopBar({ isOnline }: { isOnline: boolean }) {
         Jobs
         {running[0] && <span className="number">{running[0].progress}%</span>}
       </Button>
-      {pageLink("/monitor", Gauge, "Monitor")}
-      {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
       <ChatButton />
+      {pageLink(withParams("/compare", { new: snapshot?.id }), GitCompareArrows, "Compare")}
+      {pageLink("/monitor", Gauge, "Monitor")}
       {pageLink("/logs", ScrollText, "Logs")}
       {pageLink("/settings", Settings, "Settings")}
     </header>

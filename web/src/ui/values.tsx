@@ -2,16 +2,19 @@
 
 import type { Schemas } from "../api/client";
 import { categoryColor } from "../lib/colors";
-import { durationParts, short } from "../lib/format";
+import { costParts, interval, joined, plural, short } from "../lib/format";
 
 export function Missing({ reason, text = "—" }: { reason: string | null | undefined; text?: string }) {
   const why = reason ?? "The capture does not hold this.";
   return (
-    <span className="missing" title={why} aria-label={`No value: ${why}`}>
+    <span className={text === "—" ? "missing dash" : "missing"} title={why} aria-label={`No value: ${why}`}>
       {text}
     </span>
   );
 }
+
+export const BELOW_ZERO =
+  "Below zero: the pass is slower without it, usually because it hides later draws, or else this is noise.";
 
 interface CostProps {
   value: number | null | undefined;
@@ -23,14 +26,29 @@ interface CostProps {
 
 export function Cost({ value, inClocks, estimated, reason }: CostProps) {
   if (value == null) return <Missing reason={reason} />;
-  const [figure, unit] = inClocks ? [short(value), "clk"] : durationParts(value);
-  const title = reason ?? (estimated ? "Estimated, not measured" : undefined);
+  const [figure, unit] = inClocks ? [short(value), "clk"] : costParts(value);
+  const title = reason ?? (estimated ? "Estimated, not measured" : value < 0 ? BELOW_ZERO : undefined);
   return (
     <span className={estimated ? "number time estimated" : "number time"} title={title}>
       {estimated && "≈ "}
       {figure} <span className="unit">{unit}</span>
     </span>
   );
+}
+
+type Timed = Pick<Schemas["PassRow"], "gpu_ns" | "gpu_ns_low" | "gpu_ns_high" | "method">;
+
+/** A measured time without an interval must not pass for an exact one. */
+export function intervalText(
+  { gpu_ns, gpu_ns_low: low, gpu_ns_high: high, method }: Timed,
+  samples?: number | null,
+) {
+  const taken = !!samples && plural(samples, "sample");
+  if (low != null && high != null) return joined(interval(low, high), taken);
+  if (gpu_ns == null || method === "estimated") return undefined;
+  return method === "imported"
+    ? "unknown: the imported file has none"
+    : `unknown: ${taken ? `only ${taken}` : "too few samples"}`;
 }
 
 export function Meter({ share, color, estimated }: { share: number; color?: string; estimated?: boolean }) {

@@ -3,7 +3,8 @@ import { type KeyboardEvent, useRef, useState } from "react";
 import { useSize } from "../lib/useSize";
 import { useWheel } from "../lib/useWheel";
 import { IconButton } from "../ui/controls";
-import { Empty } from "../ui/states";
+import { Empty, Loading } from "../ui/states";
+import { abandonWhenGone } from "./abandon";
 
 /** The picture's centre is `x`, `y` from the stage's; `zoom` is 1 when it just fits. */
 const FITTED = { zoom: 1, x: 0, y: 0 };
@@ -12,7 +13,7 @@ const MARGIN_PX = 24;
 export function ImageViewer({ src, alt }: { src: string; alt: string }) {
   const [measure, stage] = useSize<HTMLDivElement>();
   const element = useRef<HTMLDivElement>(null);
-  const [natural, setNatural] = useState<{ width: number; height: number }>();
+  const [natural, setNatural] = useState<{ src: string; width: number; height: number }>();
   const [view, setView] = useState(FITTED);
   const [failure, setFailure] = useState<{ src: string; reason?: string }>();
 
@@ -73,10 +74,12 @@ export function ImageViewer({ src, alt }: { src: string; alt: string }) {
           </Empty>
         ) : (
           <img
+            ref={abandonWhenGone}
+            className={natural?.src === src ? undefined : "stale"}
             src={src}
             alt={alt}
             onLoad={({ currentTarget: it }) =>
-              setNatural({ width: it.naturalWidth, height: it.naturalHeight })
+              setNatural({ src, width: it.naturalWidth, height: it.naturalHeight })
             }
             onError={() => void explain()}
             style={{
@@ -87,7 +90,8 @@ export function ImageViewer({ src, alt }: { src: string; alt: string }) {
             }}
           />
         )}
-        <div className="tools row">
+        {natural?.src !== src && failure?.src !== src && <Loading />}
+        <div className="tools row" hidden={!natural}>
           <IconButton icon={ZoomOut} label="Zoom out" onClick={() => zoomBy(1 / 1.5)} />
           <button type="button" className="number soft" title="Actual size" onClick={() => zoomBy(1 / scale)}>
             {Math.round(scale * 100)}%

@@ -62,9 +62,12 @@ export function DrawPane({ snapshot, apiId }: { snapshot: Snapshot; apiId: numbe
 function Heading({ snapshot, draw }: DrawProps) {
   const { pass, dc_id } = draw;
   const costs = costsOf(snapshot);
+  // As the overview and the timeline call it.
+  const kind = draw.label?.subcategory;
+  const name = draw.markers.at(-1) || (kind ? `${kind} ${draw.api_id}` : draw.name);
   return (
     <PaneHead
-      name={draw.markers.at(-1) || draw.name}
+      name={name}
       fullName={draw.name}
       share={draw.share}
       cost={
@@ -76,7 +79,7 @@ function Heading({ snapshot, draw }: DrawProps) {
         />
       }
     >
-      {joined(`ID ${dc_id ?? draw.api_id}`, draw.api_name !== draw.name && draw.api_name, draw.category)}
+      {joined(`ID ${dc_id ?? draw.api_id}`, draw.api_name !== name && draw.api_name, draw.category)}
       {pass && (
         <>
           {" · "}

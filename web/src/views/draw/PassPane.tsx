@@ -4,13 +4,13 @@ import { useDraws, useFindings, usePass } from "../../api/frame";
 import { pictureUrl } from "../../api/pictures";
 import type { Snapshot } from "../../api/snapshots";
 import { CostSum, costsOf, isEstimated, passName } from "../../lib/draws";
-import { count, decimal, interval, joined, percent, plural, size, words } from "../../lib/format";
+import { count, joined, percent, plural, size, words } from "../../lib/format";
 import { setParams, useChoice } from "../../lib/url";
 import { Tabs } from "../../ui/controls";
 import { FindingSection } from "../../ui/finding";
 import { Facts, Section } from "../../ui/layout";
 import { Empty, Loaded, Notice } from "../../ui/states";
-import { Cost } from "../../ui/values";
+import { Cost, intervalText } from "../../ui/values";
 import { channelsFor, SWIZZLES } from "./channels";
 import { Method } from "./Method";
 import { Overdraw } from "./Overdraw";
@@ -73,12 +73,7 @@ export function PassPane({ snapshot, passId }: { snapshot: Snapshot; passId: num
                 <Section title="Time">
                   <Facts
                     facts={[
-                      [
-                        "95% interval",
-                        pass.gpu_ns_low != null &&
-                          pass.gpu_ns_high != null &&
-                          interval(pass.gpu_ns_low, pass.gpu_ns_high),
-                      ],
+                      ["95% interval", words(intervalText(pass) ?? "")],
                       ["Method", pass.method && <Method method={pass.method} />],
                       [
                         "Sum of its draws",
@@ -134,7 +129,7 @@ export function PassPane({ snapshot, passId }: { snapshot: Snapshot; passId: num
                         [
                           "In a covered pixel",
                           pass.overdraw.covered_pixels > 0 &&
-                            `${decimal(pass.overdraw.fragments / pass.overdraw.covered_pixels)} on average, ${pass.overdraw.most_in_a_pixel} at most`,
+                            `${(pass.overdraw.fragments / pass.overdraw.covered_pixels).toFixed(2)} on average, ${pass.overdraw.most_in_a_pixel} at most`,
                         ],
                       ]}
                     />
@@ -187,5 +182,10 @@ function DrawSum({ snapshot, passId }: { snapshot: Snapshot; passId: number }) {
   costs
     .of(draws)
     .forEach((cost, draw) => draws.pass_id[draw] === passId && sum.add(cost, isEstimated(draws, draw)));
-  return <Cost value={sum.value} inClocks={costs.inClocks} estimated={sum.isRough} reason={sum.caveat} />;
+  return (
+    <>
+      <Cost value={sum.value} inClocks={costs.inClocks} estimated={sum.isRough} reason={sum.caveat} />
+      {!costs.inClocks && <span className="faint"> · each is timed apart, so they need not add up</span>}
+    </>
+  );
 }

@@ -1,10 +1,10 @@
 import type { Draw } from "../../api/frame";
 import { pictureUrl } from "../../api/pictures";
-import { count, interval, joined, percent, plural, words } from "../../lib/format";
+import { count, interval, joined, percent, words } from "../../lib/format";
 import { FindingSection } from "../../ui/finding";
 import { Facts, Section } from "../../ui/layout";
 import { Notice } from "../../ui/states";
-import { Cost, Meter } from "../../ui/values";
+import { BELOW_ZERO, Cost, intervalText, Meter } from "../../ui/values";
 import type { DrawProps } from "./DrawPane";
 import { HeatMap } from "./HeatMap";
 import { Method } from "./Method";
@@ -37,17 +37,13 @@ export function Summary({ snapshot, draw }: DrawProps) {
                   <Cost value={draw.gpu_ns} estimated={draw.method === "estimated"} />
                 ),
               ],
-              [
-                "95% interval",
-                draw.gpu_ns_low != null &&
-                  draw.gpu_ns_high != null &&
-                  joined(interval(draw.gpu_ns_low, draw.gpu_ns_high), !!samples && plural(samples, "sample")),
-              ],
+              ["95% interval", words(intervalText(draw, samples) ?? "")],
               ["Method", draw.method && <Method method={draw.method} />],
               [draw.gpu_ns == null ? "Reason" : "Keep in mind", words(draw.reason ?? "")],
               ["Clocks", draw.clocks != null && count(draw.clocks)],
             ]}
           />
+          {(draw.gpu_ns ?? 0) < 0 && <Notice>{BELOW_ZERO}</Notice>}
           {notes.map((note, at) => (
             <Notice key={at}>{words(note)}</Notice>
           ))}
@@ -124,7 +120,10 @@ function Experiments({ experiments }: { experiments: Draw["experiments"] }) {
                     <Meter share={it.saving_ns / greatest} color="var(--good)" />
                   </td>
                   <td className="number">
-                    <Cost value={it.saving_ns} />
+                    <Cost
+                      value={it.saving_ns}
+                      reason={it.saving_ns < 0 ? "The pass is slower with this change." : null}
+                    />
                   </td>
                   <td className="number faint">
                     {it.saving_ns_low != null && it.saving_ns_high != null

@@ -5,6 +5,7 @@ import { useDraw, useMetrics } from "../../api/frame";
 import type { Snapshot } from "../../api/snapshots";
 import { costsOf, type Draws } from "../../lib/draws";
 import { count, plural } from "../../lib/format";
+import { sorted } from "../../lib/sorting";
 import { setParams, useChoice, useParam } from "../../lib/url";
 import { Button, IconButton, Select, Tabs } from "../../ui/controls";
 import { Empty, ErrorNotice } from "../../ui/states";
@@ -13,7 +14,6 @@ import { DrawTable } from "./DrawTable";
 import { clearFilter, Filters, useFilter } from "./Filters";
 import { useFolds } from "./folds";
 import { filtered, flattened, grouped, GROUPINGS, type Row } from "./rows";
-import { sorted } from "../../lib/sorting";
 
 interface Props {
   snapshot: Snapshot;
@@ -56,19 +56,17 @@ export function DrawList({ snapshot, draws, passes, apiId }: Props) {
     const byCost = ["cost", "share"].includes(sort.key) ? (sort.isDescending ? -1 : 1) : 0;
     return grouped(sorted(kept, values, sort.isDescending), draws, costValues, passes, grouping, byCost);
   }, [kept, columns, sort.key, sort.isDescending, draws, costValues, passes, grouping]);
-  const rows = useMemo(
-    () =>
-      flattened(tree, folds.isGroupOpen, (draw) =>
-        set === "params" && folds.showsCalls(draws.api_id[draw]) ? (draws.state_call_count[draw] ?? 0) : 0,
-      ),
-    [tree, folds, set, draws],
-  );
+  const calls = useMemo(() => {
+    const open = set === "params" ? folds.withCalls.map((id) => draws.api_id.indexOf(id)) : [];
+    return new Map(open.map((draw) => [draw, draws.state_call_count[draw] ?? 0]));
+  }, [folds, set, draws]);
+  const rows = useMemo(() => flattened(tree, folds.isGroupOpen, calls), [tree, folds, calls]);
   const selected = apiId == null ? -1 : draws.api_id.indexOf(apiId);
 
   function isOpen(row: Row) {
     if (row.group) return folds.isGroupOpen(row.group.key);
     return set === "params" && row.call == null && draws.state_call_count[row.draw]
-      ? folds.showsCalls(draws.api_id[row.draw])
+      ? calls.has(row.draw)
       : undefined;
   }
 

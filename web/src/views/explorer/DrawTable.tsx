@@ -141,9 +141,9 @@ export function DrawTable({
   }
 
   const template = columns
-    .map(({ key, width }) => (key === "name" ? `minmax(${width}px, 1fr)` : `${width}px`))
+    .map(({ key, width }) => (key === "name" ? "minmax(var(--name-width), 1fr)" : `${width}px`))
     .join(" ");
-  const minWidth = columns.reduce((sum, column) => sum + column.width, 0);
+  const minWidth = `calc(var(--name-width) + ${columns.reduce((sum, column) => sum + column.width, 0)}px)`;
   const items = list.getVirtualItems();
   const Arrow = sort.isDescending ? ArrowDown : ArrowUp;
   return (

@@ -16,7 +16,7 @@ export function Explorer({ snapshot }: { snapshot: Snapshot }) {
   const width = Number(kept) || 48;
   return (
     <div className="split">
-      <div className="fill" style={{ flex: `0 0 ${width}%` }}>
+      <div className="fill pane" style={{ flex: `0 0 ${width}%` }}>
         <Loaded query={draws}>
           {(draws) => (
             <Loaded query={passes}>
@@ -26,7 +26,7 @@ export function Explorer({ snapshot }: { snapshot: Snapshot }) {
         </Loaded>
       </div>
       <Divider percent={width} onChange={(percent) => keep(String(percent))} />
-      <section className="fill" aria-label="Selected draw">
+      <section className="fill pane" aria-label="Selected draw">
         {apiId == null && passId != null ? (
           <PassPane snapshot={snapshot} passId={passId} />
         ) : apiId == null ? (

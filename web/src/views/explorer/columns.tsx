@@ -14,9 +14,9 @@ import {
   type TextColumn,
 } from "../../lib/draws";
 import { count, joined, percent } from "../../lib/format";
+import { ranks } from "../../lib/sorting";
 import { Cost, Meter, Missing, Swatch } from "../../ui/values";
 import type { Group } from "./rows";
-import { ranks } from "../../lib/sorting";
 
 export const COLUMN_SETS = ["params", "metrics", "label"] as const;
 export type ColumnSet = (typeof COLUMN_SETS)[number];
@@ -24,6 +24,7 @@ export type ColumnSet = (typeof COLUMN_SETS)[number];
 export interface Column {
   key: string;
   title: string;
+  /** In pixels. The name has none: it follows the table's width. */
   width: number;
   isNumber?: boolean;
   /** What it sorts by, for each draw. */
@@ -100,7 +101,7 @@ function nameColumn(draws: Draws): Column {
       </>
     );
   }
-  return { ...text("name", "Draw", 220, draws.name), cell };
+  return { ...text("name", "Draw", 0, draws.name), cell };
 }
 
 function metricColumn(metric: Metric): Column {

@@ -10,11 +10,12 @@ export function useFolds() {
   const areClosed = useParam("groups") === "closed";
   const [exceptions, calls] = [useListParam("except"), useListParam("calls")];
   return useMemo(() => {
-    const [differ, showCalls] = [new Set(exceptions), new Set(calls.map(Number))];
+    const differ = new Set(exceptions);
     return {
       areClosed,
       isGroupOpen: (key: string) => differ.has(key) === areClosed,
-      showsCalls: (apiId: number | undefined) => showCalls.size > 0 && showCalls.has(apiId ?? -1),
+      /** The ids of the draws whose state calls are listed. */
+      withCalls: calls.map(Number),
       toggleGroup: (key: string) => setParams({ except: toggled(exceptions, key) }, true),
       toggleCalls: (apiId: number | undefined) => setParams({ calls: toggled(calls, String(apiId)) }, true),
       toggleAll: () => setParams({ groups: areClosed ? null : "closed", except: null }),

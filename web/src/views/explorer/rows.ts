@@ -2,7 +2,7 @@
 
 import type { Schemas } from "../../api/client";
 import { CostSum, type Draws, isEstimated, markerFinder, textAt, type TextColumn } from "../../lib/draws";
-import type { Values } from "../../lib/sorting";
+import { allDraws, type Values } from "../../lib/sorting";
 
 export interface Filter {
   search?: string;
@@ -55,7 +55,7 @@ function mentioning(draws: Draws, word: string): Test {
   return (draw) => draws.api_id[draw] === id || tests.some((test) => test(draw));
 }
 
-export function filtered(draws: Draws, costs: Values, filter: Filter): number[] {
+export function filtered(draws: Draws, costs: Values, filter: Filter): Uint32Array {
   const { search = "", category, pass, marker, pipelines, apiIds, timing } = filter;
   const tests = search
     .toLowerCase()
@@ -74,8 +74,7 @@ export function filtered(draws: Draws, costs: Values, filter: Filter): number[] 
         timing === (costs[draw] == null ? "missing" : isEstimated(draws, draw) ? "estimated" : "measured"),
     );
   }
-  const all = draws.api_id.map((_, draw) => draw);
-  return tests.reduce((kept, test) => kept.filter(test), all);
+  return tests.reduce((kept, test) => kept.filter(test), allDraws(draws.api_id.length));
 }
 
 /** For each draw, the keys and names of the groups around it, outermost first. */
@@ -112,7 +111,7 @@ const newGroup = (key: string, name: string, parent?: Group): Group => ({
 
 /** Groups come in the order of their first draws or, with `byCost` of 1 or -1, of their sums. */
 export function grouped(
-  order: number[],
+  order: Uint32Array,
   draws: Draws,
   costs: Values,
   passes: Schemas["PassRow"][],
@@ -120,7 +119,10 @@ export function grouped(
   byCost: number,
 ): Group {
   const root = newGroup(grouping, "");
-  if (grouping === "none") return { ...root, children: order };
+  if (grouping === "none") {
+    order.forEach((draw) => root.children.push(draw));
+    return root;
+  }
   const pathOf = pathFinder(draws, passes, grouping);
   const groups = new Map<string, Group>();
   for (const draw of order) {
@@ -153,18 +155,15 @@ export function grouped(
   return root;
 }
 
-/** `callCount` tells how many state calls to list under a draw. */
-export function flattened(
-  root: Group,
-  isOpen: (key: string) => boolean,
-  callCount: (draw: number) => number,
-): Row[] {
+/** `calls` has the draws whose state calls are listed, and how many those are. */
+export function flattened(root: Group, isOpen: (key: string) => boolean, calls: Map<number, number>): Row[] {
   const rows: Row[] = [];
   function add(parent: Group) {
     for (const child of parent.children) {
       if (typeof child === "number") {
         rows.push({ draw: child, parent });
-        for (let call = 0; call < callCount(child); call++) rows.push({ draw: child, call, parent });
+        const count = calls.size && (calls.get(child) ?? 0);
+        for (let call = 0; call < count; call++) rows.push({ draw: child, call, parent });
       } else {
         rows.push({ group: child });
         if (isOpen(child.key)) add(child);

@@ -23,7 +23,7 @@ function useSums(snapshot: Snapshot, by: By) {
   const pipelines = useShaderPipelines(snapshot.id, by === "shader").data;
   return useMemo(() => {
     const sums = new Map<unknown, CostSum>();
-    if (!draws || by === "pass") return sums;
+    if (!draws || by === "pass" || (by === "shader" && !pipelines)) return sums;
     const shadersOf = new Map<number | null | undefined, unknown[]>();
     pipelines?.forEach((ids, shader) =>
       ids.forEach((id) => shadersOf.set(id, [...(shadersOf.get(id) ?? []), shader])),

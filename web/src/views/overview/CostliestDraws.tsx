@@ -7,7 +7,7 @@ import { Bars } from "../../charts/Bars";
 import { categoryColor } from "../../lib/colors";
 import { costsOf, type Draws, isEstimated, textAt, titleOf } from "../../lib/draws";
 import { percent } from "../../lib/format";
-import { sorted } from "../../lib/sorting";
+import { allDraws, sorted } from "../../lib/sorting";
 import { explorerUrl } from "../../lib/url";
 import { Panel } from "../../ui/layout";
 import { Empty, Loaded } from "../../ui/states";
@@ -36,7 +36,7 @@ export function CostliestDraws({ snapshot }: { snapshot: Snapshot }) {
 function Ranking({ snapshot, draws }: { snapshot: Snapshot; draws: Draws }) {
   const costs = costsOf(snapshot);
   const values = costs.of(draws);
-  const top = useMemo(() => sorted([...values.keys()], values, true).slice(0, SHOWN), [values]);
+  const top = useMemo(() => [...sorted(allDraws(values.length), values, true).slice(0, SHOWN)], [values]);
   const bars = top.flatMap((draw) => {
     const [value, estimated] = [values[draw], !costs.inClocks && isEstimated(draws, draw)];
     if (value == null) return [];

@@ -1,14 +1,14 @@
 import { SearchX } from "lucide-react";
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
-import { useFindings } from "../../api/frame";
+import { useExperimentCounts, useFindings } from "../../api/frame";
 import { pictureUrl } from "../../api/pictures";
 import type { Snapshot } from "../../api/snapshots";
-import { unbroken, words } from "../../lib/format";
+import { count, unbroken, words } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 import { Evidence, Saving } from "../../ui/finding";
 import { Panel } from "../../ui/layout";
-import { Empty, Loaded } from "../../ui/states";
+import { Empty, Loaded, Notice } from "../../ui/states";
 import { Picture } from "../../viewers/Picture";
 
 function target(
@@ -23,6 +23,7 @@ function target(
 export function Findings({ snapshot }: { snapshot: Snapshot }) {
   return (
     <Panel title="Findings" note="Ranked by what a fix would save. Savings do not add up.">
+      <Untested snapshot={snapshot.id} />
       <Loaded query={useFindings(snapshot.id)}>
         {(findings) =>
           findings.length ? (
@@ -44,9 +45,7 @@ export function Findings({ snapshot }: { snapshot: Snapshot }) {
                         <p className="soft wrap two-lines" title={finding.explanation}>
                           {unbroken(finding.explanation)}
                         </p>
-                        <p className="clip" title={finding.advice}>
-                          {finding.advice}
-                        </p>
+                        <p className="wrap">{finding.advice}</p>
                       </div>
                       <Saving finding={finding} />
                     </div>
@@ -62,5 +61,22 @@ export function Findings({ snapshot }: { snapshot: Snapshot }) {
         }
       </Loaded>
     </Panel>
+  );
+}
+
+/** Without this, a list of small findings would pass for all that is wrong with the frame. */
+function Untested({ snapshot }: { snapshot: number }) {
+  const counts = useExperimentCounts(snapshot).data ?? [];
+  const missed = counts.filter((it) => it.reason != null);
+  const sum = (rows: typeof counts) => rows.reduce((total, it) => total + it.count, 0);
+  // A few never apply, such as one texel for a shader without textures.
+  if (sum(missed) <= sum(counts) / 2) return null;
+  return (
+    <div className="untested">
+      <Notice tone="warning">
+        Findings may be missing: {count(sum(missed))} of {count(sum(counts))} experiments did not run, mostly
+        because {missed[0]?.reason}.
+      </Notice>
+    </div>
   );
 }

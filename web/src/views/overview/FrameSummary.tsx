@@ -2,11 +2,11 @@ import { useMutation } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
 import { thumbnailUrl } from "../../api/pictures";
 import { changeSnapshot, type Snapshot } from "../../api/snapshots";
-import { date, duration, interval, joined, percent, plural, words } from "../../lib/format";
+import { date, duration, joined, percent, plural, words } from "../../lib/format";
 import { RATES, useRate } from "../../lib/preferences";
 import { IconButton, Segments } from "../../ui/controls";
 import { ErrorNotice } from "../../ui/states";
-import { FrameCost, Meter } from "../../ui/values";
+import { FrameCost, intervalText, Meter } from "../../ui/values";
 import { Picture } from "../../viewers/Picture";
 
 export function FrameSummary({ snapshot }: { snapshot: Snapshot }) {
@@ -14,7 +14,7 @@ export function FrameSummary({ snapshot }: { snapshot: Snapshot }) {
   const turn = useMutation({
     mutationFn: () => changeSnapshot(snapshot.id, { rotation: (snapshot.rotation + 90) % 360 }),
   });
-  const { gpu_ns: ns, gpu_ns_low: low, gpu_ns_high: high } = snapshot;
+  const [ns, interval] = [snapshot.gpu_ns, intervalText(snapshot)];
   const budget = 1e9 / Number(rate);
   const screenshot = thumbnailUrl(snapshot);
   return (
@@ -62,11 +62,7 @@ export function FrameSummary({ snapshot }: { snapshot: Snapshot }) {
                     : `${percent(ns / budget)} of the budget`}
                 </span>
                 <span className="faint clip grow">
-                  {joined(
-                    "GPU time",
-                    low != null && high != null && `95% interval ${interval(low, high)}`,
-                    snapshot.reason,
-                  )}
+                  {joined("GPU time", interval && `95% interval ${interval}`, snapshot.reason)}
                 </span>
                 <Segments
                   label="Budget"

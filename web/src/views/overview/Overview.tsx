@@ -29,10 +29,12 @@ export function Overview({ snapshot }: { snapshot: Snapshot }) {
             The analysis stage “{stage}” failed: {error}
           </Notice>
         ))}
-        <Assist key={snapshot.id} snapshot={snapshot} />
         <FrameTimeline snapshot={snapshot} />
         <div className="overview-columns">
-          <Findings snapshot={snapshot} />
+          <div className="stack">
+            <Findings snapshot={snapshot} />
+            <Assist key={snapshot.id} snapshot={snapshot} />
+          </div>
           <div className="stack">
             <CostliestDraws snapshot={snapshot} />
             <Breakdown snapshot={snapshot} by="category" />

@@ -5,10 +5,10 @@
 
 import type { Schemas } from "../../api/client";
 import type { Lane, Span } from "../../charts/paintTimeline";
-import { categoryColor, NEUTRAL } from "../../lib/colors";
-import { type Costs, CostSum, type Draws, isEstimated, markerFinder, textAt, titleOf } from "../../lib/draws";
-import { joined, percent, plural } from "../../lib/format";
+import { type Costs, type Draws, markerFinder } from "../../lib/draws";
+import { joined, plural } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
+import { describe, DrawSpan, MarkerSpan } from "./spans";
 
 const PASS_COLOR = "#a9b4cc";
 const MARKER_DEPTH = 3;
@@ -16,14 +16,10 @@ const MARKER_DEPTH = 3;
 const LEAST_REST = 0.01;
 
 export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow"][], costs: Costs) {
+  const frame = { snapshot, draws, costs };
   const values = costs.of(draws);
   const markersOf = markerFinder(draws);
   const weight = (draw: number) => Math.max(0, values[draw] ?? 0);
-  const describe = (cost: number, isRough?: boolean) =>
-    joined(
-      (isRough ? "≈ " : "") + costs.text(cost),
-      !!costs.total && `${percent(cost / costs.total)} of the frame`,
-    );
   const members = new Map<number | null, number[]>(
     [...passes.map((it) => it.pass_id), null].map((id) => [id, []]),
   );
@@ -45,58 +41,39 @@ export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow
       name: pass?.name ?? "Outside any pass",
       color: PASS_COLOR,
       estimated: isRough,
-      detail: () => joined(describe(length, isRough), plural(own.length, "draw")),
+      detail: () => joined(describe(costs, length, isRough), plural(own.length, "draw")),
       url,
     });
 
     // Draws' costs need not add up to their pass's, so they are squeezed where they exceed it.
     const scale = Math.min(1, length / sum);
-    let open: (Span & { sum: CostSum })[] = [];
+    const open: MarkerSpan[] = [];
     let at = start;
-    for (const draw of own.filter(weight)) {
-      const [cost, name] = [weight(draw), titleOf(draws, draw)];
-      const estimated = !costs.inClocks && isEstimated(draws, draw);
-      drawSpans.push({
-        start: at,
-        length: cost * scale,
-        name,
-        estimated,
-        color: categoryColor(textAt(draws.category, draw)),
-        detail: () =>
-          joined(describe(cost, estimated), textAt(draws.category, draw), `ID ${draws.api_id[draw]}`),
-        url: () => explorerUrl(snapshot, { draw: draws.api_id[draw] }),
-      });
+    for (const draw of own) {
+      const cost = weight(draw);
+      if (!cost) continue;
+      const span = new DrawSpan(at, cost * scale, frame, draw);
+      drawSpans.push(span);
 
       const { outer, labels } = markersOf(draw, pass?.marker);
-      const parted = open.findIndex((span, depth) => span.name !== labels[depth]);
-      if (parted >= 0) open = open.slice(0, parted);
-      for (let depth = open.length; depth < Math.min(labels.length, MARKER_DEPTH); depth++) {
-        const span = {
-          start: at,
-          length: 0,
-          sum: new CostSum(),
-          name: labels[depth] ?? "",
-          color: NEUTRAL,
-          detail: (): string => `Its draws: ${describe(span.sum.value ?? 0, span.sum.isRough)}`,
-          url: () =>
-            explorerUrl(snapshot, {
-              pass: pass?.pass_id,
-              marker: outer + labels.slice(0, depth + 1).join("/"),
-            }),
-        };
-        open.push(span);
-        (markerSpans[depth] ??= []).push(span);
+      let depth = 0;
+      while (depth < open.length && open[depth]?.name === labels[depth]) depth++;
+      for (open.length = depth; depth < Math.min(labels.length, MARKER_DEPTH); depth++) {
+        const parent = open.at(-1);
+        const path = parent ? `${parent.outer}${parent.name}/` : outer;
+        const marker = new MarkerSpan(at, labels[depth] ?? "", frame, pass?.pass_id, path);
+        open.push(marker);
+        (markerSpans[depth] ??= []).push(marker);
       }
-      for (const span of open) {
-        span.sum.add(cost, estimated);
-        span.estimated = span.sum.isRough;
-        span.length += cost * scale;
+      for (const marker of open) {
+        marker.sum.add(cost, span.estimated);
+        marker.length += span.length;
       }
-      at += cost * scale;
+      at += span.length;
     }
     if (own.length && sum < length * (1 - LEAST_REST)) {
       const detail = () =>
-        `${describe(length - sum, true)} · loads, stores, and work that draws share or hide`;
+        `${describe(costs, length - sum, true)} · loads, stores, and work that draws share or hide`;
       drawSpans.push({ start: at, length: length - sum, name: "Rest of the pass", detail, url });
     }
     start += length;

@@ -7,7 +7,7 @@ import { categoryColor, colorAt } from "../../lib/colors";
 import { CostSum, type Draws, isEstimated, textAt } from "../../lib/draws";
 import { count, decimal, duration } from "../../lib/format";
 import { Empty } from "../../ui/states";
-import { Missing } from "../../ui/values";
+import { BELOW_ZERO, Missing } from "../../ui/values";
 import { Table } from "./Table";
 
 type Result = Schemas["ModelResult"];
@@ -53,11 +53,11 @@ export function Answer({
     const estimated = isTime && (row.method === "estimated" || (name.key === "category" && isRough(label)));
     const figure =
       known == null ? (
-        <Missing reason="NULL" />
+        <Missing reason="It was not measured." />
       ) : estimated ? (
         <span className="time estimated">≈ {show(known)}</span>
       ) : (
-        show(known)
+        <span title={isTime && known < 0 ? BELOW_ZERO : undefined}>{show(known)}</span>
       );
     return { name: label, value: known, color, estimated, text: figure };
   });

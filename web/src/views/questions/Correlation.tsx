@@ -58,6 +58,8 @@ export function Correlation({ snapshot }: { snapshot: Snapshot }) {
                     name: String(row.name),
                     value: Number(row.r2),
                     text: Number(row.r2).toFixed(2),
+                    // Metrics are known for different draws, and a few fit a line easily.
+                    aside: plural(Number(row.n), "draw"),
                     color: "var(--accent)",
                     selected: row === chosen,
                     onClick: () => setParams({ metric: String(row.metric) }),
@@ -69,7 +71,7 @@ export function Correlation({ snapshot }: { snapshot: Snapshot }) {
                   <p className="soft grow">
                     r = {Number(chosen.r).toFixed(2)} over {plural(Number(chosen.n), "draw")}.{" "}
                     <span className="faint">
-                      Click a point to open its draw.
+                      A point opens its draw.
                       {!costs.inClocks && " Hollow ones are estimates, and not counted."}
                       {axes === "log" && " Values of zero or less cannot be shown."}
                     </span>
@@ -82,11 +84,6 @@ export function Correlation({ snapshot }: { snapshot: Snapshot }) {
                   category={category}
                   isLog={axes === "log"}
                 />
-                <div className="row wrapping details padded soft">
-                  {(category ? [category] : categories).map((name) => (
-                    <Category key={name} name={name} />
-                  ))}
-                </div>
               </div>
             </div>
           );
@@ -122,6 +119,7 @@ function Plot({
         x,
         y,
         name: titleOf(all, draw),
+        category: own,
         color: categoryColor(own),
         estimated: !costs.inClocks && isEstimated(all, draw),
       };
@@ -131,17 +129,24 @@ function Plot({
     <Loaded<unknown> query={draws.isSuccess ? metrics : draws}>
       {() =>
         metric && (
-          <Scatter
-            points={points}
-            isLog={isLog}
-            x={{
-              name: metric.name,
-              text: (value) =>
-                ["count", "cycles"].includes(metric.unit ?? "") ? short(value) : metricText(metric, value),
-            }}
-            y={{ name: costs.name, text: (value) => (value ? costs.text(value) : "0") }}
-            onOpen={({ id }) => navigate(explorerUrl(snapshot.id, { draw: id }))}
-          />
+          <>
+            <Scatter
+              points={points}
+              isLog={isLog}
+              x={{
+                name: metric.name,
+                text: (value) =>
+                  ["count", "cycles"].includes(metric.unit ?? "") ? short(value) : metricText(metric, value),
+              }}
+              y={{ name: costs.name, text: (value) => (value ? costs.text(value) : "0") }}
+              onOpen={({ id }) => navigate(explorerUrl(snapshot.id, { draw: id }))}
+            />
+            <div className="row wrapping details padded soft">
+              {[...new Set(points.map((it) => it.category))].sort().map((name) => (
+                <Category key={name ?? ""} name={name} />
+              ))}
+            </div>
+          </>
         )
       }
     </Loaded>

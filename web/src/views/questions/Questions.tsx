@@ -13,7 +13,7 @@ import type { Snapshot } from "../../api/snapshots";
 import { useChoice, useParam, withParams } from "../../lib/url";
 import { IconButton } from "../../ui/controls";
 import { SidebarItem } from "../../ui/layout";
-import { ErrorNotice } from "../../ui/states";
+import { ErrorNotice, Loading } from "../../ui/states";
 import { ByLabel } from "./ByLabel";
 import { Correlation } from "./Correlation";
 import { DashboardDialog, DashboardView, QuestionPanel } from "./Saved";
@@ -74,8 +74,10 @@ export function Questions({ snapshot }: { snapshot: Snapshot }) {
           <DashboardView snapshot={snapshot} dashboard={dashboard} />
         ) : question ? (
           <QuestionPanel snapshot={snapshot} question={question} isEditable />
+        ) : isWaiting ? (
+          <Loading />
         ) : (
-          !isWaiting && <Tool snapshot={snapshot} />
+          <Tool snapshot={snapshot} />
         )}
       </div>
       {isAdding && (

@@ -2,7 +2,7 @@ import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import { count, decimal } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
-import { Cost } from "../../ui/values";
+import { Cost, Missing } from "../../ui/values";
 
 type Result = Schemas["ModelResult"];
 
@@ -19,7 +19,12 @@ export function Table({ result, isRough }: { result: Result; isRough: (category:
 
   function cell(row: Result["rows"][number], { key, type, label }: Result["columns"][number]) {
     const value = row[key];
-    if (value == null) return <span className="faint">NULL</span>;
+    if (value == null)
+      return isRaw ? (
+        <span className="faint">NULL</span>
+      ) : (
+        <Missing reason={typeof row.reason === "string" ? row.reason : null} />
+      );
     if (typeof value !== "number") return String(value);
     const snapshot = isRaw ? row.snapshot_id : result.snapshot_id;
     if (key === "api_id" && typeof snapshot === "number")
