@@ -63,7 +63,7 @@ test("a chat of several tool rounds links its draws, and is saved", async ({ pag
   await expectAnswer();
   expect(model.requests[0].messages[0].content).toContain('"selected_draw":{"api_id":20,');
   await chat.getByText("get_draw_calls").click();
-  await expect(chat.getByText('"gpu_ns": 4000000')).toBeVisible();
+  await expect(chat.locator("details[open]").getByText('"gpu_ns": 4000000')).toBeVisible();
   await link(chat, "Draw 30").click();
   await expect(page).toHaveURL(/explorer\?draw=30$/);
   await link(chat, "chat-costs.md").click();
