@@ -41,4 +41,16 @@ test("a trend leads to a comparison, and that to the edit and to both draws", as
   await button(page, "Swap the sides").click();
   await changes.getByRole("button", { name: /^Heavy 5/ }).click();
   await expect(edit.locator(".removed").first()).toContainText("grain");
+
+  // Drift cannot be ordered from a real machine, so the reply's times are set here.
+  await page.route("**/api/data/diff?*", async (route) => {
+    const json = await (await route.fetch()).json();
+    Object.assign(json.data.frame, { base: 200e6, new: 100e6, delta: -40e6, share: -0.2 });
+    json.data.drift = -0.375;
+    await route.fulfill({ json });
+  });
+  await page.reload();
+  const total = region(page, "The frame's change");
+  await expect(total.locator("strong")).toHaveText(/^.50(\.0)?%$/);
+  await expect(total).toContainText(/own change is:.20(\.0)?%/);
 });

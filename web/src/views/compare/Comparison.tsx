@@ -25,7 +25,7 @@ export function Comparison({ base, next, snapshots }: { base: string; next: stri
 }
 
 function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapshot[] }) {
-  const { counts, frame, unit, noise, drift } = compared;
+  const { counts, frame, unit, noise } = compared;
   const [level, setLevel] = useChoice("by", LEVELS, compared.spike ? "passes" : "draws");
   const rows = rowsOf(compared, level);
   const key = useParam("row");
@@ -44,22 +44,7 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
           <Cost value={frame.base} inClocks={unit === "clocks"} />
         </Side>
         <section className="panel compare-total" aria-label="The frame's change">
-          <Verdict cost={frame} />
-          {frame.delta == null ? (
-            <span className="soft">{words(frame.reason ?? "")}</span>
-          ) : (
-            <>
-              <strong className={`number ${frame.verdict}`}>{signedPercent(frame.share ?? 0)}</strong>
-              <span className="number">{signed(frame.delta, unit)}</span>
-              <span className="faint number">{span(frame, unit)}</span>
-            </>
-          )}
-          {drift != null && Math.abs(drift) >= 0.005 && (
-            <span className="soft">
-              At equal machine speed. As measured it is {signed((frame.new ?? 0) - (frame.base ?? 0), unit)},
-              but unchanged work took {percent(Math.abs(drift))} {drift > 0 ? "longer" : "less"}.
-            </span>
-          )}
+          <Total compared={compared} />
         </section>
         <Side title="New" snapshot={sides[1]} of={[compared.new.length, noise.new_runs]}>
           <Cost value={frame.new} inClocks={unit === "clocks"} />
@@ -84,6 +69,43 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
       {compared.notes.map((note) => (
         <Notice key={note}>{words(note)}</Notice>
       ))}
+    </>
+  );
+}
+
+/** Where drift was taken out, the headline is the change between the two times beside it. */
+function Total({ compared: { frame, unit, drift } }: { compared: Compared }) {
+  const { base, new: next, delta } = frame;
+  if (delta == null || base == null || next == null)
+    return (
+      <>
+        <Verdict cost={frame} />
+        <span className="soft">{words(frame.reason ?? "")}</span>
+      </>
+    );
+  const share = signedPercent(frame.share ?? 0);
+  if (drift == null || Math.abs(drift) < 0.005)
+    return (
+      <>
+        <Verdict cost={frame} />
+        <strong className={`number ${frame.verdict}`}>{share}</strong>
+        <span className="number">{signed(delta, unit)}</span>
+        <span className="faint number">{span(frame, unit)}</span>
+      </>
+    );
+  return (
+    <>
+      <strong className="number">{signedPercent(next / base - 1)}</strong>
+      <span className="number">{signed(next - base, unit)} as measured</span>
+      <span className="soft">
+        Work in which no change was found took {percent(Math.abs(drift))} {drift > 0 ? "longer" : "less"}. If
+        that was the machine, the build’s own change is:
+      </span>
+      <span className={`number ${frame.verdict}`}>
+        {share} ({signed(delta, unit)})
+      </span>
+      <span className="faint number">{span(frame, unit)}</span>
+      <Verdict cost={frame} />
     </>
   );
 }

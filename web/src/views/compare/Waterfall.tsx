@@ -32,7 +32,7 @@ export function Waterfall({
   if (!rows.length)
     return (
       <Empty icon={Equal} title="Nothing changed">
-        None of the {level} differs in its work, or in its cost beyond the noise.
+        None of the {level} differs in what is compared, or in its cost beyond the noise.
       </Empty>
     );
   const { frame, unit } = compared;

@@ -21,6 +21,9 @@ export interface Row {
 
 type Place = { draw: number } | { pass: number } | undefined;
 
+/** A draw with no label of its own is named after its call. */
+const IS_CALL = /^(vkCmd|gl[A-Z])/;
+
 const statusOf = (status: Schemas["PairStatus"], isMoved = false) =>
   status === "paired" ? (isMoved ? "moved" : undefined) : status;
 
@@ -33,7 +36,8 @@ export function rowsOf(compared: Comparison, level: Level): Row[] {
     return compared.draws.map((it) => ({
       ...it,
       key: `draw-${it.base?.api_id ?? ""}-${it.new?.api_id ?? ""}`,
-      name: it.marker ? it.name : `${drawName(it.name)} ${(it.new ?? it.base)?.api_id}`,
+      name:
+        it.marker && !IS_CALL.test(it.name) ? it.name : `${drawName(it.name)} ${(it.new ?? it.base)?.api_id}`,
       path: it.marker,
       status: statusOf(it.status, it.is_moved),
       places: [place(it.base), place(it.new)],
