@@ -1,7 +1,6 @@
 //! Adds a finished capture file to the project: stores it and analyses it.
 
 use std::fs::File;
-use std::io;
 use std::path::Path;
 
 use anyhow::Context;
@@ -30,17 +29,6 @@ impl Service {
     /// A scratch folder to write capture files in, for [`add_staged`](Self::add_staged).
     pub fn staging(&self) -> Result<Staging> {
         Ok(self.store.folder().staging()?)
-    }
-
-    /// Adds a copy of a capture file that lies anywhere.
-    pub fn add_capture(&self, file: &Path, progress: Progress) -> Result<Added> {
-        let frame = CaptureReader::open(file)?.frame()?;
-        let staging = self.staging()?;
-        let copy = staging.path().join("copy");
-        let copied =
-            File::open(file).and_then(|mut from| io::copy(&mut from, &mut File::create(&copy)?));
-        copied.with_context(|| format!("cannot copy {} into the project", file.display()))?;
-        self.add_staged(&copy, &frame, progress)
     }
 
     /// Moves a capture file out of a [`staging`](Self::staging) folder into the project. `frame`
