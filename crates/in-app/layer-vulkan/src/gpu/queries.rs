@@ -132,6 +132,13 @@ impl Timestamps {
         Ok(Self { queries, valid_bits: work.queue.timestamp_bits })
     }
 
+    /// The work's spare pool, if that is large enough.
+    pub fn reusing(work: &mut Work, capacity: usize) -> Result<Self, String> {
+        let fits = |spare: &Self| spare.queries.capacity as usize >= capacity + MAX_VIEWS;
+        let spare = work.spare_stamps.take().filter(fits).inspect(|it| it.queries.used.set(0));
+        spare.map_or_else(|| Self::new(work, capacity), Ok)
+    }
+
     pub fn reset(&self, recording: &Recording) {
         self.queries.reset(recording);
     }

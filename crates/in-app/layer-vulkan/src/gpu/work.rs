@@ -4,7 +4,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Recording;
+use super::{Recording, Timestamps};
 use crate::driver::{Driver, Owned};
 use crate::vk::{self, Status};
 
@@ -37,6 +37,8 @@ pub struct Work {
     fence: Owned<vk::Fence>,
     buffers: Vec<vk::CommandBuffer>,
     buffers_used: usize,
+    /// Left from its last use, and read.
+    pub spare_stamps: Option<Timestamps>,
 }
 
 impl Work {
@@ -63,6 +65,7 @@ impl Work {
             fence,
             buffers: Vec::new(),
             buffers_used: 0,
+            spare_stamps: None,
         })
     }
 

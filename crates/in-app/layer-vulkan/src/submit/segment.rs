@@ -61,9 +61,9 @@ pub struct Timing {
 }
 
 impl Timing {
-    /// Once the segment has run.
-    pub fn report(self, session: &mut Session) {
-        let Ok(ticks) = self.stamps.ticks() else { return };
+    /// Once the segment has run. Gives back the pool.
+    pub fn report(self, session: &mut Session) -> Timestamps {
+        let Ok(ticks) = self.stamps.ticks() else { return self.stamps };
         let time = |(place, unit): (usize, UnitTime)| {
             Some(UnitTime {
                 ns: ticks.ns_between(place, place + 1).filter(|ns| *ns >= 0.0)?,
@@ -74,6 +74,7 @@ impl Timing {
             frame: self.frame,
             times: self.units.into_iter().enumerate().filter_map(time).collect(),
         });
+        self.stamps
     }
 }
 
@@ -106,7 +107,7 @@ impl<'a> Cursor<'a> {
         let spans = &self.stream.units[self.next_unit..];
         let spans = &spans[..spans.partition_point(|span| span.work.end <= end)];
         let stamps =
-            (!spans.is_empty()).then(|| Timestamps::new(work, spans.len() + 1).ok()).flatten();
+            (!spans.is_empty()).then(|| Timestamps::reusing(work, spans.len() + 1).ok()).flatten();
         let (mut buffers, mut recording) = (Vec::new(), work.begin()?);
         if follows_a_cut {
             recording.barrier();

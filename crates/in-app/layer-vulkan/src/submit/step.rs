@@ -41,7 +41,10 @@ pub unsafe fn observe(
         )
     };
     let mut work = (untouchable.is_none() && !stream.units.is_empty())
-        .then(|| Work::new(&device.driver, queue).ok())
+        .then(|| {
+            let spare = device.turn.lock().spare_work(queue.handle);
+            spare.or_else(|| Work::new(&device.driver, queue).ok())
+        })
         .flatten();
 
     let patience = {
@@ -257,7 +260,7 @@ impl<'a, 't> Stepper<'a, 't> {
         work.submit(&segment.buffers)?;
         match work.finish() {
             Ok(()) => {
-                segment.timing.into_iter().for_each(|timing| timing.report(&mut self.turn.session))
+                work.spare_stamps = segment.timing.map(|it| it.report(&mut self.turn.session))
             }
             Err(Status::TIMEOUT) => self
                 .turn

@@ -21,6 +21,8 @@ const BRIEF_WAIT: Duration = Duration::from_millis(250);
 const PATIENT_WAIT: Duration = Duration::from_secs(30);
 /// How long work that we could not follow is assumed to keep its queue busy.
 const UNFOLLOWED_BUSY_TIME: Duration = Duration::from_secs(1);
+/// Enough for several frames in flight, each of several submits.
+const MOST_SPARE: usize = 32;
 
 pub struct Turn {
     pub session: Session,
@@ -33,6 +35,8 @@ pub struct Turn {
     queues: Vec<QueueState>,
     queues_used_in_frame: Vec<vk::Queue>,
     in_flight: Vec<InFlight>,
+    /// Finished and reset. Making and freeing the pools for each submit would slow the app.
+    spare: Vec<Work>,
 }
 
 pub struct QueueState {
@@ -63,6 +67,7 @@ impl Turn {
             queues: Vec::new(),
             queues_used_in_frame: Vec::new(),
             in_flight: Vec::new(),
+            spare: Vec::new(),
         }
     }
 
@@ -137,6 +142,11 @@ impl Turn {
         self.collect(device, Duration::ZERO);
     }
 
+    pub fn spare_work(&mut self, queue: vk::Queue) -> Option<Work> {
+        let at = self.spare.iter().position(|work| work.queue.handle == queue)?;
+        Some(self.spare.remove(at))
+    }
+
     pub fn keep(&mut self, marked: InFlight) {
         self.in_flight.push(marked);
     }
@@ -152,7 +162,7 @@ impl Turn {
         if self.may_need_app(device) { BRIEF_WAIT } else { PATIENT_WAIT }
     }
 
-    /// Sends the times of work that finishes within `bound`, and frees it.
+    /// Sends the times of work that finishes within `bound`.
     pub fn collect(&mut self, device: &Device, bound: Duration) {
         let deadline = Instant::now() + bound;
         let is_over = |flight: &mut InFlight| {
@@ -166,9 +176,13 @@ impl Turn {
         if device.driver.is_software && self.may_need_app(device) {
             self.in_flight.extend(over.extract_if(.., |flight| flight.timing.is_some()));
         }
-        for flight in over {
-            if let Some(timing) = flight.timing.filter(|_| !device.driver.is_abandoned()) {
-                timing.report(&mut self.session);
+        for InFlight { mut work, timing } in over {
+            if device.driver.is_abandoned() {
+                break;
+            }
+            work.spare_stamps = timing.map(|timing| timing.report(&mut self.session));
+            if self.spare.len() < MOST_SPARE && work.recycle().is_ok() {
+                self.spare.push(work);
             }
         }
     }
@@ -211,6 +225,7 @@ impl Turn {
             device.driver.abandon();
         }
         self.in_flight.clear();
+        self.spare.clear();
         self.catalog = Catalog::default();
         self.snapshot.take().into_iter().for_each(Snapshot::give_up);
         self.session.close();
