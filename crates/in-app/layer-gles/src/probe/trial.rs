@@ -97,7 +97,9 @@ fn set_up(machine: &mut Machine, program: u32) {
 
 fn try_timer(gl: Gl, clock: &mut Clock, timer: Timer, draws: u32) -> Result<(), String> {
     let mut doubt = "it was disjoint in every attempt".to_owned();
-    for _ in 0..ATTEMPTS {
+    for attempt in 0..ATTEMPTS {
+        // A wait for another program's turn on the GPU weighs less in a longer run.
+        let draws = draws << (attempt / 2);
         let upsets = clock.count_upsets(gl);
         let [none, some, more] = [0, draws, 2 * draws].map(|draws| run(gl, timer, draws));
         if clock.count_upsets(gl) == upsets {
