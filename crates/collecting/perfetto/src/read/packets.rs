@@ -46,8 +46,11 @@ impl Packets {
         let length = (take_varint(&mut &head[1..]).ok())
             .filter(|length| head[0] == PACKET_KEY && *length <= MAX_PACKET_BYTES)
             .ok_or(ErrorKind::InvalidData)?;
-        self.packet.resize(length as usize, 0);
-        self.input.read_exact(&mut self.packet)?;
+        // Grown as bytes arrive, so that a false length reserves nothing.
+        self.packet.clear();
+        if self.input.by_ref().take(length).read_to_end(&mut self.packet)? < length as usize {
+            return Err(ErrorKind::UnexpectedEof.into());
+        }
         self.place += used as u64 + length;
         Ok(Some(&self.packet))
     }

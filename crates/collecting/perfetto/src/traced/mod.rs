@@ -1,8 +1,8 @@
 //! Adds packets to a system-wide trace, as a producer of Perfetto's service, `traced`.
 //!
-//! Perfetto's own library does this with a thread of its own and minutes of C++ to compile. Here
-//! the service's orders are read whenever there is something to send, and the packets go through
-//! the socket instead of shared memory, as they do from a virtual machine.
+//! Perfetto's own library takes minutes of C++ to compile. Here the service's orders are read
+//! whenever there is something to send, and the packets go through the socket instead of shared
+//! memory, as they do from a virtual machine.
 
 mod chunks;
 mod port;
