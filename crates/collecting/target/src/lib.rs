@@ -7,6 +7,7 @@ pub mod android;
 mod app;
 mod connections;
 mod layer;
+mod leftovers;
 mod local;
 mod preload;
 mod stat;
@@ -46,6 +47,8 @@ pub struct Launch {
     pub gles: Gles,
     /// Whether the app may read a file or pipe on this process's standard input.
     pub shares_stdin: bool,
+    /// Should this process be killed, the next launch with the same owner ends the app.
+    pub owner: Option<PathBuf>,
 }
 
 #[derive(Debug, thiserror::Error)]

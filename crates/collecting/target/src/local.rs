@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{env, fs, io, thread};
+use std::{env, io, thread};
 
 use drawscope_protocol::SOCKET_VARIABLE;
 use socket2::{Domain, SockAddr, Socket, Type};
@@ -11,20 +11,20 @@ use tempfile::TempDir;
 
 use crate::app::App;
 use crate::connections::{Connections, Source};
+use crate::leftovers::{self, Claim};
 use crate::system::{self, Family};
 use crate::{Exit, Gles, Launch, LaunchError, layer};
 
 pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
 /// How long an app has to end by itself once asked, and then once forced.
-const GRACE: Duration = Duration::from_secs(2);
-const SOCKET_FILE: &str = "socket";
-/// Marks the folder of an app that was left running.
-const LEFT_FILE: &str = "drawscope-left-running";
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const SOCKET_FILE: &str = "socket";
 
 pub(crate) struct LocalApp {
     child: Child,
     family: Family,
     folder: TempDir,
+    claim: Claim,
 }
 
 pub(crate) fn launch(
@@ -33,7 +33,8 @@ pub(crate) fn launch(
 ) -> Result<(LocalApp, Source), LaunchError> {
     let (program, arguments) = launch.command.split_first().ok_or(LaunchError::NoProgram)?;
     let folder = system::private_folder().map_err(LaunchError::Folder)?;
-    remove_leftovers(folder.path());
+    let claim = Claim::new(folder.path(), launch.owner.as_deref()).map_err(LaunchError::Folder)?;
+    leftovers::clear(folder.path(), launch.owner.as_deref());
     let socket = folder.path().join(SOCKET_FILE);
     let source = listen(&socket).map_err(LaunchError::Folder)?;
 
@@ -58,7 +59,7 @@ pub(crate) fn launch(
     };
     let child = process.spawn().map_err(cannot_start)?;
     let family = Family::new(&child, &socket).map_err(cannot_start)?;
-    Ok((LocalApp { child, family, folder }, source))
+    Ok((LocalApp { child, family, folder, claim }, source))
 }
 
 fn listen(path: &Path) -> io::Result<Source> {
@@ -110,21 +111,6 @@ impl App for LocalApp {
 
     /// The layer's files stay for the processes that the app starts later.
     fn leave_running(&mut self) {
-        let mark = self.folder.path().join(LEFT_FILE);
-        self.folder.disable_cleanup(self.has_processes() && fs::write(mark, "").is_ok());
-    }
-}
-
-/// Removes the folders beside `folder` whose apps were left running and have since ended.
-fn remove_leftovers(folder: &Path) {
-    let others = folder.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten();
-    for path in others.flatten().map(|entry| entry.path()) {
-        let is_ours = path
-            .file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(FOLDER_PREFIX.as_bytes()));
-        if is_ours && path.join(LEFT_FILE).exists() && !system::is_in_use(&path.join(SOCKET_FILE)) {
-            // Another user's, or one that another recording is removing, is no concern here.
-            let _ = fs::remove_dir_all(path);
-        }
+        self.folder.disable_cleanup(self.has_processes() && self.claim.disown().is_ok());
     }
 }

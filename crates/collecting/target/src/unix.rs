@@ -68,6 +68,12 @@ pub(crate) fn is_in_use(socket: &Path) -> bool {
     Family::of(u32::MAX, socket).is_running()
 }
 
+/// Ends the app that was given this socket, as [`Family::end`] does, and says that it tried.
+pub(crate) fn end_users(socket: &Path, force: bool) -> bool {
+    Family::of(u32::MAX, socket).end(force);
+    true
+}
+
 impl Family {
     pub fn new(leader: &Child, socket: &Path) -> io::Result<Self> {
         Ok(Self::of(leader.id(), socket))

@@ -45,6 +45,11 @@ pub(crate) fn is_in_use(socket: &Path) -> bool {
     opened.is_err_and(|cause| cause.kind() != io::ErrorKind::NotFound)
 }
 
+/// An app's job object is lost with its host, so here nothing can be tried.
+pub(crate) fn end_users(_socket: &Path, _force: bool) -> bool {
+    false
+}
+
 /// The processes of one launch, in a job object.
 pub(crate) struct Family(OwnedHandle);
 

@@ -75,7 +75,9 @@ impl Service {
             Some(drawscope_capture::Api::Gles) => Gles::Alone(gles),
             Some(drawscope_capture::Api::Vulkan) => Gles::Off,
         };
-        let launch = Launch { command: request.command.clone(), layer, gles, shares_stdin: true };
+        let owner = (!request.keep_running).then(|| self.project_dir().to_owned());
+        let launch =
+            Launch { command: request.command.clone(), layer, gles, shares_stdin: true, owner };
         let mut recorder = match &request.android {
             Some(app) => {
                 progress(Update::Stage("Starting the app on the device"));

@@ -18,6 +18,7 @@ fn launch(command: &[&str]) -> Result<Target, String> {
         layer,
         gles: drawscope_target::Gles::Off,
         shares_stdin: true,
+        owner: None,
     })
     .map_err(|error| error.to_string())
 }
@@ -56,6 +57,7 @@ fn what_cannot_be_started_is_named() {
         layer: Layer::Folder("/nowhere".into()),
         gles: drawscope_target::Gles::Off,
         shares_stdin: true,
+        owner: None,
     };
     assert!(Target::launch(&launch).err().unwrap().to_string().contains("/nowhere/libdrawscope"));
 }

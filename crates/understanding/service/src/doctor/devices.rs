@@ -121,6 +121,7 @@ fn greet_layer(helper: &[OsString], layers: Layers) -> Result<()> {
         layer: Layer::Embedded(layers.vulkan),
         gles: drawscope_target::Gles::Off,
         shares_stdin: true,
+        owner: None,
     })?;
     let started = Instant::now();
     let mut has_connected = false;

@@ -105,7 +105,8 @@ impl Local {
             turn.change(job, |state| state.app_ended = None)?;
             let layer = Layer::Embedded(job.service.layers.vulkan);
             let gles = drawscope_target::Gles::Beside(Layer::Embedded(job.service.layers.gles));
-            let launch = Launch { command, layer, gles, shares_stdin: false };
+            let owner = Some(job.service.project_dir().to_owned());
+            let launch = Launch { command, layer, gles, shares_stdin: false, owner };
             let recorder = match &on_android {
                 Some(app) => Recorder::start_android(app, None, None),
                 None => Recorder::start(&launch, None, None),

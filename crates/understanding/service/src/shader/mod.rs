@@ -84,6 +84,7 @@ pub fn from_app(app: App, dispatch_id: u32, layers: Layers) -> Result<Extraction
             layer,
             gles: drawscope_target::Gles::Off,
             shares_stdin,
+            owner: None,
         }),
     };
     let mut target = target.map_err(|error| Error::Invalid(error.to_string()))?;

@@ -98,6 +98,7 @@ fn run(layers: Layers, request: &TraceRequest, file: &Path, progress: Progress) 
         layer,
         gles: drawscope_target::Gles::Off,
         shares_stdin: true,
+        owner: None,
     };
     let mut target = match request.android.clone() {
         Some(app) => {

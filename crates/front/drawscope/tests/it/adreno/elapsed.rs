@@ -23,7 +23,7 @@ fn the_elapsed_timer_gives_each_draws_time_where_timestamps_cannot() {
     ];
     let app = [env!("CARGO_BIN_EXE_drawscope"), "demo-app", "--size", "64x64", "--load", "0.05"];
     let (command, layer) = (app.map(Into::into).into(), Layer::Folder(folder.path().into()));
-    let launch = Launch { command, layer, gles: Gles::Off, shares_stdin: false };
+    let launch = Launch { command, layer, gles: Gles::Off, shares_stdin: false, owner: None };
     let mut target = Target::launch_with(&launch, &variables).unwrap();
 
     let mut expected = Vec::new();
