@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::ingest::{Entry, Filing};
 use crate::table::Writer;
-use crate::{Analyzed, Corrections, Result, SnapshotId, Store, StoreError};
+use crate::{Analyzed, Corrections, Folder, Result, SnapshotId, Store, StoreError};
 use crate::{find, folder, ingest, reanalyze, schema, user_data};
 
 pub struct NewCapture<'a> {
@@ -48,14 +48,11 @@ impl Store {
             }
             let (snapshot_id, change, filing) = match earlier_import(connection, &frame.source)? {
                 Some((id, filing)) => (id, Change::Replaced, Some(filing)),
-                None => (unused_id(connection, file)?, Change::Added, None),
+                None => (unused_id(connection, &self.folder, file)?, Change::Added, None),
             };
             let writer = Writer { connection, snapshot_id };
             if change == Change::Replaced {
                 remove(writer, user_data::SNAPSHOT_TABLES)?;
-            } else if id_in_name(file) != Some(snapshot_id) {
-                // A rebuild may have restored rows for a capture file that is no longer there.
-                user_data::SNAPSHOT_TABLES.iter().try_for_each(|table| writer.clear(table))?;
             }
             let earlier = filing.filter(|_| frame.source.project.is_none());
             let filing = match user_data::preferred_filing(connection, snapshot_id)?.or(earlier) {
@@ -78,13 +75,29 @@ impl Store {
 
     /// Removes a snapshot with its capture file and the user's corrections to it.
     pub fn delete(&self, snapshot_id: SnapshotId) -> Result<()> {
-        self.write(|connection| {
-            remove(Writer { connection, snapshot_id }, &[])?;
-            ingest::recount_archives(connection)
-        })?;
+        let remove_rows = || {
+            self.write(|connection| {
+                remove(Writer { connection, snapshot_id }, &[])?;
+                ingest::recount_archives(connection)
+            })
+        };
+        // Deleting rows takes room in the log. The file goes first only as a last resort.
+        let is_full = |removed: &Result<()>| removed.as_ref().is_err_and(StoreError::is_full_disk);
+        let mut removed = remove_rows();
+        if is_full(&removed) {
+            self.folder.give_up_reserve();
+            removed = remove_rows();
+        }
+        if is_full(&removed)
+            && let Some(located) = self.by_id(snapshot_id)?
+        {
+            self.folder.remove_capture(&located.file_name);
+            removed = remove_rows();
+        }
+        removed?;
         self.remove_discarded_files()?;
         // Only now, since deleting is what makes room on a full disk.
-        self.write(|connection| user_data::save(connection, &self.folder))
+        self.save_backup()
     }
 }
 
@@ -104,11 +117,18 @@ fn earlier_import(
     Ok(found.optional()?)
 }
 
-/// An id above all that were ever given: the one in the file's name, if that is such an id.
-fn unused_id(connection: &Connection, file: &Path) -> Result<SnapshotId> {
+/// The id in the file's name, if that was never given or the user's rows wait for it. Else one
+/// above all others, those of files that a rebuild could not read or find included.
+fn unused_id(connection: &Connection, folder: &Folder, file: &Path) -> Result<SnapshotId> {
     let select = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'snapshots'";
     let next: SnapshotId = connection.query_row(select, [], |row| row.get(0))?;
-    Ok(id_in_name(file).map_or(next, |named| named.max(next)))
+    let awaited = user_data::awaited_ids(connection)?;
+    if let Some(named) = id_in_name(file).filter(|id| *id >= next || awaited.contains(id)) {
+        return Ok(named);
+    }
+    let names = folder.capture_names()?;
+    let taken = names.iter().filter_map(|name| folder::id_in_capture_name(name)).chain(awaited);
+    Ok(taken.map(|id| id.saturating_add(1)).fold(next, SnapshotId::max))
 }
 
 fn id_in_name(file: &Path) -> Option<SnapshotId> {

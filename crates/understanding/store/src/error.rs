@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use rusqlite::ErrorCode;
+use rusqlite::{ErrorCode, ffi};
 
 use crate::schema::SCHEMA_VERSION;
 use crate::{SnapshotId, folder};
@@ -22,6 +22,15 @@ pub enum StoreError {
         path.display()
     )]
     TooNew { path: PathBuf, version: usize },
+    #[error("{} holds no {}, and one cannot be made there: {cause}", path.display(), folder::DATABASE)]
+    NoProject { path: PathBuf, cause: io::Error },
+    #[error(
+        "the project folder {} is read-only: copy it, or choose another with --project-dir",
+        .0.display()
+    )]
+    ReadOnly(PathBuf),
+    #[error("{} was removed or replaced while in use: start drawscope again", .0.display())]
+    Removed(PathBuf),
     #[error("snapshot {0} was deleted or replaced meanwhile")]
     Gone(SnapshotId),
     /// There is no project, version, question or dashboard with that id.
@@ -39,12 +48,22 @@ impl StoreError {
     pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
+
+    pub(crate) fn is_full_disk(&self) -> bool {
+        matches!(self, Self::Database(error) if is_full_disk(error))
+    }
 }
 
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         Self::Database(error)
     }
+}
+
+/// SQLite has a code of its own for the file that it shares memory through.
+fn is_full_disk(error: &rusqlite::Error) -> bool {
+    let code = error.sqlite_error().map(|it| it.extended_code);
+    matches!(code, Some(ffi::SQLITE_FULL | ffi::SQLITE_IOERR_SHMSIZE))
 }
 
 fn explain(error: &rusqlite::Error) -> String {
@@ -54,6 +73,9 @@ fn explain(error: &rusqlite::Error) -> String {
             "the project's {name} is damaged ({error}). Move it away and it is rebuilt from the \
              capture files and user-data.json"
         ),
+        _ if is_full_disk(error) => {
+            "the project's disk is full: free some space, or delete a snapshot".to_owned()
+        }
         Some(ErrorCode::DatabaseBusy) => {
             format!("another program has been writing to the project's {name} for too long")
         }

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use crate::{Result, Store, StoreError, folder};
 
@@ -37,7 +36,11 @@ impl Store {
             let modified = self.folder.capture(name).metadata().and_then(|it| it.modified()).ok();
             (folder::id_in_capture_name(name).unwrap_or(i64::MAX), modified, name.clone())
         });
-        Ok(names.iter().map(|name| self.folder.capture(name)).collect())
+        // A second file with some id must not take the id of the file after it.
+        let mut ids = HashSet::new();
+        let (first, second): (Vec<_>, Vec<_>) =
+            names.into_iter().partition(|name| ids.insert(folder::id_in_capture_name(name)));
+        Ok(first.iter().chain(&second).map(|name| self.folder.capture(name)).collect())
     }
 
     pub(crate) fn remove_discarded_files(&self) -> Result<()> {
@@ -50,11 +53,8 @@ impl Store {
             let names: Vec<String> =
                 select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
             for name in names {
-                // The database may have come from anyone, and must not reach outside the folder.
-                let is_plain = Path::new(&name).file_name().is_some_and(|last| *last == *name);
-                let removed = is_plain.then(|| fs::remove_file(self.folder.capture(&name)));
-                // One that cannot go now, as on Windows while it is open, waits for a later start.
-                if !matches!(removed, Some(Err(cause)) if cause.kind() != io::ErrorKind::NotFound) {
+                // One that cannot go now waits for a later start.
+                if self.folder.remove_capture(&name) {
                     connection
                         .execute("DELETE FROM discarded_files WHERE file_name = ?1", [name])?;
                 }

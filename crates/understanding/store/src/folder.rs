@@ -1,7 +1,7 @@
 //! Where things lie in a project folder, and the locks that processes share it by.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use drawscope_capture::FILE_EXTENSION;
@@ -12,10 +12,14 @@ use crate::{Result, SnapshotId, StoreError};
 pub const DATABASE: &str = "drawscope.db";
 const CAPTURES: &str = "captures";
 const SCRATCH: &str = ".scratch";
+const UPLOADS: &str = ".uploads";
 /// Held shared by everyone with a scratch folder.
 const SCRATCH_LOCK: &str = ".scratch.lock";
 /// Held while the database is made, migrated or brought in line with the capture files.
 const UPKEEP_LOCK: &str = ".upkeep.lock";
+/// Given up on a full disk, since SQLite needs room even to read, and more to delete.
+const RESERVE: &str = ".reserve";
+const RESERVE_BYTES: usize = 1 << 20;
 
 pub struct Folder {
     root: PathBuf,
@@ -41,12 +45,12 @@ impl Folder {
             return Err(StoreError::io(&root)(io::ErrorKind::NotADirectory.into()));
         }
         let made = fs::create_dir_all(root.join(CAPTURES));
-        let writable = made.and_then(|()| lock_file(&root.join(UPKEEP_LOCK)));
+        let writable = made.and_then(|()| check_writable(&root));
         let folder = Self { is_writable: writable.is_ok(), root };
         match writable {
-            Ok(_) => folder.sweep_scratch(),
+            Ok(()) => folder.sweep_scratch(),
             Err(_) if folder.database().exists() => {}
-            Err(cause) => return Err(StoreError::Io { path: folder.root, cause }),
+            Err(cause) => return Err(StoreError::NoProject { path: folder.root, cause }),
         }
         Ok(folder)
     }
@@ -67,7 +71,17 @@ impl Folder {
         self.root.join(CAPTURES).join(file_name)
     }
 
+    /// For scratch files that need a path of their own choice. Hold a [`Staging`] meanwhile.
+    pub fn uploads(&self) -> PathBuf {
+        self.root.join(UPLOADS)
+    }
+
+    pub(crate) fn require_writable(&self) -> Result<()> {
+        if self.is_writable { Ok(()) } else { Err(StoreError::ReadOnly(self.root.clone())) }
+    }
+
     pub fn staging(&self) -> Result<Staging> {
+        self.require_writable()?;
         let make = || {
             let lock = lock_file(&self.root.join(SCRATCH_LOCK))?;
             lock.lock_shared()?;
@@ -96,14 +110,34 @@ impl Folder {
         Ok(names)
     }
 
-    /// Moves a file among the captures, so that it is still there after a power cut.
     pub(crate) fn take_in(&self, file: &Path, file_name: &str) -> Result<()> {
-        fs::rename(file, self.capture(file_name)).map_err(StoreError::io(file))?;
-        if cfg!(unix) {
-            let folder = self.root.join(CAPTURES);
-            File::open(&folder).and_then(|it| it.sync_all()).map_err(StoreError::io(&folder))?;
+        let place = self.capture(file_name);
+        move_for_good(file, &place).map_err(StoreError::io(&place))
+    }
+
+    /// Whether it is gone. On Windows it cannot go while it is open.
+    pub(crate) fn remove_capture(&self, file_name: &str) -> bool {
+        // The database may have come from anyone, and must not reach outside the folder.
+        let is_plain = Path::new(file_name).file_name().is_some_and(|last| last == file_name);
+        let removed = is_plain.then(|| fs::remove_file(self.capture(file_name)));
+        !matches!(removed, Some(Err(cause)) if cause.kind() != io::ErrorKind::NotFound)
+    }
+
+    /// If there is no room for the reserve now, a later start makes it.
+    pub(crate) fn keep_reserve(&self) {
+        let path = self.root.join(RESERVE);
+        let is_whole = path.symlink_metadata().is_ok_and(|it| it.len() == RESERVE_BYTES as u64);
+        if !is_whole {
+            self.give_up_reserve();
+            let made = File::create_new(&path);
+            if made.is_ok_and(|mut file| file.write_all(&vec![0; RESERVE_BYTES]).is_err()) {
+                self.give_up_reserve();
+            }
         }
-        Ok(())
+    }
+
+    pub(crate) fn give_up_reserve(&self) {
+        let _ = fs::remove_file(self.root.join(RESERVE));
     }
 
     /// Removes what killed processes left. If anyone is at work, or it fails, a later start will.
@@ -112,7 +146,17 @@ impl Folder {
             && lock.try_lock().is_ok()
         {
             let _ = fs::remove_dir_all(self.root.join(SCRATCH));
+            let _ = fs::remove_dir_all(self.uploads());
         }
+    }
+}
+
+/// Moves a file so that it is still there after a power cut.
+pub fn move_for_good(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)?;
+    match to.parent() {
+        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
+        _ => Ok(()),
     }
 }
 
@@ -126,6 +170,19 @@ pub fn id_in_capture_name(file_name: &str) -> Option<SnapshotId> {
     let hash = rest.strip_suffix(FILE_EXTENSION)?.strip_suffix('.')?;
     drawscope_capture::BlobId::try_from(hash.to_owned()).ok()?;
     id.parse::<u32>().ok().map(SnapshotId::from)
+}
+
+/// Any one of the lock, the folder and the database may be all that is protected.
+fn check_writable(root: &Path) -> io::Result<()> {
+    lock_file(&root.join(UPKEEP_LOCK))?;
+    // Not by opening it: closing a file drops all of this process's locks on it.
+    if root.join(DATABASE).metadata().is_ok_and(|it| it.permissions().readonly()) {
+        return Err(io::ErrorKind::PermissionDenied.into());
+    }
+    match tempfile::tempfile_in(root) {
+        Err(cause) if cause.kind() != io::ErrorKind::StorageFull => Err(cause),
+        _ => Ok(()),
+    }
 }
 
 fn lock_file(path: &Path) -> io::Result<File> {

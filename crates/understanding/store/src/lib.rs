@@ -40,6 +40,7 @@ pub type SnapshotId = i64;
 pub struct Store {
     folder: Folder,
     connection: Mutex<Connection>,
+    database_identity: Option<u64>,
 }
 
 impl Store {
@@ -47,7 +48,9 @@ impl Store {
     pub fn open(root: &Path) -> Result<Self> {
         let folder = Folder::open(root)?;
         let connection = Mutex::new(database::open(&folder)?);
-        Ok(Self { folder, connection })
+        let store = Self { database_identity: database::identity(&folder), folder, connection };
+        store.replace_lost_backup();
+        Ok(store)
     }
 
     pub fn folder(&self) -> &Folder {
@@ -56,7 +59,12 @@ impl Store {
 
     /// Does all of `change` or none of it, while no other process writes.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.folder.require_writable()?;
         let mut connection = self.connection.lock();
+        // SQLite would go on writing to a file that nobody can open again.
+        if database::identity(&self.folder) != self.database_identity {
+            return Err(StoreError::Removed(self.folder.database()));
+        }
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = change(&transaction)?;
         transaction.commit()?;

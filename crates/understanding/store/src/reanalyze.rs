@@ -38,7 +38,8 @@ impl Store {
         correction: Option<Correction>,
         analyze: impl FnOnce(&Corrections) -> Analyzed,
     ) -> Result<()> {
-        self.write(|connection| {
+        let is_users_change = correction.is_some();
+        let change = |connection: &Connection| {
             if find::by_hash(connection, content_hash)?
                 .is_none_or(|it| it.snapshot_id != snapshot_id)
             {
@@ -47,10 +48,10 @@ impl Store {
             let writer = Writer { connection, snapshot_id };
             if let Some(correction) = correction {
                 correct(writer, correction)?;
-                user_data::save(connection, &self.folder)?;
             }
             analyze_into(writer, frame, analyze)
-        })
+        };
+        if is_users_change { self.write_user_data(change) } else { self.write(change) }
     }
 }
 

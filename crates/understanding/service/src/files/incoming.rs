@@ -12,8 +12,6 @@ use crate::import::Imported;
 use crate::jobs::RunningJob;
 use crate::{Error, Progress, Result, Service, SnapshotId, Update};
 
-const UPLOADS: &str = ".uploads";
-
 /// Where new snapshots go. Left out, they go where their source says.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(utoipa::IntoParams, utoipa::ToSchema))]
@@ -91,7 +89,7 @@ impl Service {
         job.set_phase("Waiting for other uploads", 0);
         let _turn = ONE_AT_A_TIME.lock();
         job.stop_if_cancelled()?;
-        let folder = self.project_dir().join(UPLOADS).join(hash);
+        let folder = self.store.folder().uploads().join(hash);
         let name = file.file_name().unwrap_or_default();
         let path = folder.join(name);
         let moved = fs::create_dir_all(&folder).and_then(|()| fs::rename(file, &path));

@@ -66,7 +66,7 @@ impl Reader {
     pub fn outside_project(capture: NewCapture, analyzed: &Analyzed) -> Result<Self> {
         let NewCapture { file, content_hash, frame } = capture;
         let mut connection = Connection::open_in_memory()?;
-        schema::migrate(&mut connection, |_| Ok(()))?;
+        schema::migrate(&mut connection, || Ok(None))?;
         connection.execute_batch("BEGIN")?;
         let writer = Writer { connection: &connection, snapshot_id: 1 };
         let filing = Filing::of(&connection, &frame.source)?;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use rusqlite::{Connection, TransactionBehavior};
 
+use crate::user_data::Backup;
 use crate::{Result, StoreError};
 
 /// Step N takes a database from `user_version` N to N + 1. A released step is never edited.
@@ -29,29 +30,32 @@ pub fn is_current(connection: &Connection, path: &Path) -> Result<bool> {
     }
 }
 
-/// `fill` runs, in the same transaction, only on a database that is new.
+/// `backup` is asked for only if the database is new.
 pub fn migrate(
     connection: &mut Connection,
-    fill: impl FnOnce(&Connection) -> Result<()>,
+    backup: impl FnOnce() -> Result<Option<Backup>>,
 ) -> Result<()> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    apply(connection, MIGRATIONS, fill)
+    let backup = if version(connection)? == 0 { backup()? } else { None };
+    // Its rows go into the tables that they came from, and through the later steps like any others.
+    apply(connection, MIGRATIONS, |connection, version| match &backup {
+        Some(backup) if backup.version == version => backup.restore(connection),
+        _ => Ok(()),
+    })
 }
 
-/// Takes all the missing steps or none.
+/// Takes all the missing steps or none. `after_step` is given each version that is reached.
 fn apply(
     connection: &mut Connection,
     migrations: &[&str],
-    fill: impl FnOnce(&Connection) -> Result<()>,
+    after_step: impl Fn(&Connection, usize) -> Result<()>,
 ) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let steps_done = version(&transaction)?;
     for (step, sql) in migrations.iter().enumerate().skip(steps_done) {
         transaction.execute_batch(sql)?;
         transaction.pragma_update(None, "user_version", step + 1)?;
-    }
-    if steps_done == 0 {
-        fill(&transaction)?;
+        after_step(&transaction, step + 1)?;
     }
     Ok(transaction.commit()?)
 }
@@ -79,18 +83,29 @@ mod tests {
     #[test]
     fn only_the_missing_steps_run() {
         let mut connection = Connection::open_in_memory().unwrap();
-        apply(&mut connection, &[FIRST], |_| Ok(())).unwrap();
-        apply(&mut connection, &[FIRST, SECOND], |_| Ok(())).unwrap();
+        apply(&mut connection, &[FIRST], |_, _| Ok(())).unwrap();
+        apply(&mut connection, &[FIRST, SECOND], |_, _| Ok(())).unwrap();
         let row = connection.query_row("SELECT count(*), x, y FROM a", [], |row| row.try_into());
         assert_eq!(row, Ok((1, 7, 8)));
         assert_eq!(version(&connection).unwrap(), 2);
     }
 
     #[test]
+    fn rows_that_are_restored_after_a_step_go_through_the_later_ones() {
+        let mut connection = Connection::open_in_memory().unwrap();
+        let restore = |connection: &Connection, version| match version {
+            1 => Ok(connection.execute_batch("INSERT INTO a VALUES (9)")?),
+            _ => Ok(()),
+        };
+        apply(&mut connection, &[FIRST, SECOND], restore).unwrap();
+        assert_eq!(connection.query_row("SELECT y FROM a WHERE x = 9", [], |it| it.get(0)), Ok(8));
+    }
+
+    #[test]
     fn a_failed_step_undoes_those_before_it() {
         let mut connection = Connection::open_in_memory().unwrap();
-        apply(&mut connection, &[FIRST], |_| Ok(())).unwrap();
-        apply(&mut connection, &[FIRST, SECOND, "nonsense"], |_| Ok(())).unwrap_err();
+        apply(&mut connection, &[FIRST], |_, _| Ok(())).unwrap();
+        apply(&mut connection, &[FIRST, SECOND, "nonsense"], |_, _| Ok(())).unwrap_err();
         assert_eq!(version(&connection).unwrap(), 1);
         assert!(connection.prepare("SELECT y FROM a").is_err());
     }

@@ -6,27 +6,49 @@ mod preferences;
 mod projects;
 mod questions;
 
-pub(crate) use backup::{restore, save};
+pub(crate) use backup::Backup;
 pub use model_results::{ModelResult, ResultKind};
 pub(crate) use model_results::{apply_model_results, model_labels};
 pub use preferences::Preferences;
-pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, preferred_filing};
+pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, awaited_ids, preferred_filing};
 pub use projects::{Project, ProjectFields, Version, VersionFields};
 pub use questions::{Dashboard, Question};
 use rusqlite::{Connection, Params, Row};
 
+use self::backup::save;
 use crate::ingest::NEW_UUID;
 use crate::read::select;
 use crate::{Result, Store, StoreError, database};
 
 impl Store {
     /// As `write`, and keeps the copy beside the database up to date.
-    fn write_user_data<T>(&self, change: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
-        self.write(|connection| {
+    pub(crate) fn write_user_data<T>(
+        &self,
+        change: impl FnOnce(&Connection) -> Result<T>,
+    ) -> Result<T> {
+        let mut is_saved = false;
+        let written = self.write(|connection| {
             let result = change(connection)?;
             save(connection, &self.folder)?;
+            is_saved = true;
             Ok(result)
-        })
+        });
+        if written.is_err() && is_saved {
+            // The commit failed, and a rebuild must not make the change after all.
+            let _ = self.save_backup();
+        }
+        written
+    }
+
+    pub(crate) fn save_backup(&self) -> Result<()> {
+        self.write(|connection| save(connection, &self.folder))
+    }
+
+    /// If it fails, as in a read-only folder, the project is no worse off.
+    pub(crate) fn replace_lost_backup(&self) {
+        if !backup::is_saved(&self.folder) {
+            let _ = self.save_backup();
+        }
     }
 
     /// A connection of its own, which does not wait for this process's writers.
