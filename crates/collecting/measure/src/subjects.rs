@@ -27,7 +27,10 @@ pub fn choose_subjects(draws: &[DrawFacts], times: &[GpuTime], least_ns: f64) ->
         }
     }
     // A group that is nearly all one draw would only repeat that draw's experiments.
-    let is_spread = |group: &Vec<u32>| group.iter().all(|draw| ns(draw) < 0.8 * total(group));
+    let is_spread = |group: &Vec<u32>| {
+        let most_ns = 0.8 * total(group);
+        group.iter().all(|draw| ns(draw) < most_ns)
+    };
     let groups = costliest(by_pipeline.into_values().filter(is_spread).collect(), MOST_GROUPS);
     let singles = costliest((0..draws.len() as u32).map(|draw| vec![draw]).collect(), MOST_SINGLES);
     // One draw is easier to fix than many, and cheaper to try, so a group counts for half.
