@@ -6,9 +6,12 @@ use std::time::Instant;
 
 use drawscope_protocol::{FrameSummary, Hello, Mode};
 
-use crate::survey::Survey;
+use crate::survey::{SURVEY_FRAMES, Survey};
 
 const KEPT_FRAMES: usize = 64;
+const SLOW_FRAME_NS: u64 = 250_000_000;
+/// How long a capture that is due may be put off, to survey the frames before it.
+const LONGEST_SURVEY_NS: u64 = 200_000_000;
 
 pub(crate) struct Device {
     pub hello: Hello,
@@ -62,8 +65,11 @@ impl Device {
         if self.frames.len() == KEPT_FRAMES {
             self.frames.pop_front();
         }
-        if summary.mode == Mode::Survey {
-            self.survey.end_frame(&summary);
+        match summary.mode {
+            Mode::Survey => self.survey.end_frame(&summary),
+            // Whatever was surveyed before may show another scene by the time of the capture.
+            Mode::Idle => self.survey = Survey::default(),
+            Mode::Capture | Mode::Seek { .. } => {}
         }
         self.frames.push_back(summary);
         self.last_frame_at = Instant::now();
@@ -71,6 +77,19 @@ impl Device {
 
     pub fn frames_ended(&self) -> u64 {
         self.frames.back().map_or(0, |frame| frame.number)
+    }
+
+    /// Its last frame was, or it has yet to show one.
+    pub fn is_slow(&self) -> bool {
+        self.frames.back().is_none_or(|frame| frame.wall_ns > SLOW_FRAME_NS)
+    }
+
+    /// Whether a capture that is due should wait for no more surveyed frames.
+    pub fn is_surveyed(&self) -> bool {
+        let surveyed = self.frames.iter().rev().take_while(|frame| frame.mode != Mode::Idle);
+        self.is_slow()
+            || surveyed.clone().count() >= SURVEY_FRAMES.min(self.frames.len())
+            || surveyed.map(|frame| frame.wall_ns).sum::<u64>() >= LONGEST_SURVEY_NS
     }
 
     /// A frame's times may not have come yet, so the latest frame like it stands for it.

@@ -15,6 +15,8 @@ use crate::survey::SURVEY_FRAMES;
 
 /// How long the app runs on after a capture to complete a short survey.
 const SURVEY_AFTER: Duration = Duration::from_secs(2);
+/// How long before a delay is over the survey begins.
+const SURVEY_LEAD: Duration = Duration::from_secs(1);
 /// A device that has ended no frame for this long has no say in which device does the work.
 const STALE: Duration = Duration::from_secs(3);
 
@@ -22,7 +24,10 @@ pub(crate) type Devices = BTreeMap<ConnectionId, Device>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
-    Idle,
+    /// The app runs on without waiting for the host, up to this frame or until it is told to hold.
+    Idle {
+        hold_before: Option<u64>,
+    },
     Survey,
     Capture(Effort),
 }
@@ -51,6 +56,17 @@ impl Plan {
         }
     }
 
+    /// Whether a device that runs on by itself must now be surveyed. That costs the app about as
+    /// much as recording its commands again, so it begins only when the trigger is near. Slow
+    /// frames hardly notice it, and are too dear to wait for after the trigger.
+    pub fn wants_survey(&self, device: &Device) -> bool {
+        match &self.trigger {
+            Trigger::After(delay) if self.started.elapsed() + SURVEY_LEAD >= *delay => true,
+            Trigger::After(_) | Trigger::Flag(_) => self.is_due() || device.is_slow(),
+            Trigger::Representative | Trigger::Frame(_) | Trigger::Spike(_) => false,
+        }
+    }
+
     /// What to do with the next frame of a device that is held.
     pub fn step(&mut self, id: ConnectionId, devices: &Devices) -> Step {
         let device = &devices[&id];
@@ -65,10 +81,13 @@ impl Plan {
             Trigger::Representative => self.representative.step(id, device, best, is_outdone),
             Trigger::Frame(number) => match number.checked_sub(device.frames_ended() + 1) {
                 Some(0) if is_wanted => Step::Capture(Effort::Full),
-                Some(ahead) if ahead > SURVEY_FRAMES as u64 => Step::Idle,
+                Some(ahead) if ahead > SURVEY_FRAMES as u64 => {
+                    Step::Idle { hold_before: Some(number - SURVEY_FRAMES as u64) }
+                }
                 _ => Step::Survey,
             },
-            _ if is_wanted && self.is_due() => Step::Capture(Effort::Full),
+            _ if !self.wants_survey(device) => Step::Idle { hold_before: None },
+            _ if is_wanted && self.is_due() && device.is_surveyed() => Step::Capture(Effort::Full),
             _ => Step::Survey,
         }
     }

@@ -21,6 +21,8 @@ pub struct Device {
     mode: Mode,
     number: u64,
     boundary: Boundary,
+    /// The host's last orders: the mode, and the frame before which to hold again.
+    pub orders: (Mode, Option<u64>),
 }
 
 impl App {
@@ -36,8 +38,8 @@ impl App {
             capabilities: Capabilities::default(),
         };
         send(&mut stream, &Event::Hello(hello))?;
-        let mut device =
-            Device { stream, mode: Mode::Idle, number: 1, boundary: Boundary::Present };
+        let (mode, boundary) = (Mode::Idle, Boundary::Present);
+        let mut device = Device { stream, mode, number: 1, boundary, orders: (mode, None) };
         device.hold()?;
         Ok(device)
     }
@@ -52,7 +54,9 @@ impl Device {
     fn hold(&mut self) -> io::Result<()> {
         loop {
             match receive(&mut self.stream)? {
-                Command::Run { mode, .. } => self.mode = mode,
+                Command::Run { mode, hold_before, .. } => {
+                    (self.mode, self.orders) = (mode, (mode, hold_before))
+                }
                 Command::Resume => {}
                 Command::Hold | Command::Outline(_) => continue,
                 Command::Ask(request) => {
@@ -61,6 +65,11 @@ impl Device {
             }
             return Ok(());
         }
+    }
+
+    pub fn next_command(&mut self) -> io::Result<Command> {
+        self.stream.set_read_timeout(Some(Duration::from_secs(60)))?;
+        receive(&mut self.stream)
     }
 
     /// Counts frames from 1 again, as the layer does when it finds a better boundary.
@@ -149,6 +158,7 @@ pub fn record(
         layer: Layer::Embedded(b"no test here loads it"),
         gles: drawscope_target::Gles::Off,
         shares_stdin: true,
+        owner: None,
     };
     let mut recorder = Recorder::start(&launch, process.map(str::to_owned), None).unwrap();
     while !file.exists() {

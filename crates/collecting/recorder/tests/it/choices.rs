@@ -1,4 +1,8 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use drawscope_capture::{Boundary, Method};
+use drawscope_protocol::{Command, Mode};
 use drawscope_recorder::{Options, Trigger};
 
 use crate::app::{DRAW_NS, record, with};
@@ -91,6 +95,36 @@ fn numbered_frames_are_taken_in_a_row_and_surveyed_from_the_frames_around_them()
         assert_eq!(outcome.captured(), [(first, 5), (first + 1, 5), (first + 2, 5)]);
         assert!(outcome.frames.iter().all(|frame| frame.time.method == Some(Method::Survey)));
     }
+}
+
+#[test]
+fn the_app_is_left_alone_until_the_key_and_then_surveyed_before_the_capture() {
+    let (key, mut seen) = (Arc::new(AtomicBool::new(false)), None);
+    let outcome = record(with(Trigger::Flag(key.clone())), None, |app| {
+        let mut device = app.device("game")?;
+        device.frames(20, 5)?;
+        key.store(true, Ordering::Relaxed);
+        seen = Some((device.orders, device.next_command()?));
+        device.frames(12, 7)
+    });
+    assert_eq!(seen, Some(((Mode::Idle, None), Command::Hold)));
+    let outcome = outcome.unwrap();
+    assert_eq!(outcome.captured(), [(32, 7)]);
+    assert_eq!(outcome.frames[0].time.method, Some(Method::Survey));
+}
+
+#[test]
+fn the_app_is_not_held_until_ten_frames_before_a_numbered_one() {
+    let mut orders = Vec::new();
+    let outcome = record(with(Trigger::Frame(40)), None, |app| {
+        let mut device = app.device("game")?;
+        orders.push(device.orders);
+        device.frames(29, 5)?;
+        orders.push(device.orders);
+        device.frames(11, 5)
+    });
+    assert_eq!(orders, [(Mode::Idle, Some(30)), (Mode::Survey, Some(0))]);
+    assert_eq!(outcome.unwrap().captured(), [(40, 5)]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod files;
 mod stopping;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -33,6 +33,8 @@ pub(super) struct Run<'a> {
     /// Those in progress. Several devices may each have one, since any may turn out to be idle.
     takes: BTreeMap<ConnectionId, Take>,
     best: Option<Take>,
+    /// The devices that run on by themselves.
+    unheld: HashSet<ConnectionId>,
     /// What layers said in the middle of a pause.
     backlog: VecDeque<(ConnectionId, Message)>,
     files: u32,
@@ -48,7 +50,7 @@ impl<'a> Run<'a> {
         folder: &'a Path,
         progress: Progress<'a>,
     ) -> Self {
-        let (takes, best, backlog, files, waited) = Default::default();
+        let (takes, best, unheld, backlog, files, waited) = Default::default();
         let (plan, last_look) = (Plan::new(options.trigger.clone()), Instant::now());
         Self {
             recorder,
@@ -58,6 +60,7 @@ impl<'a> Run<'a> {
             plan,
             takes,
             best,
+            unheld,
             backlog,
             files,
             waited,
@@ -71,6 +74,10 @@ impl<'a> Run<'a> {
                 self.backlog.pop_front().or_else(|| self.recorder.target.next(LOOK_INTERVAL));
             if let Some((id, message)) = next {
                 self.handle(id, message)?;
+            }
+            let Recorder { target, devices, .. } = &mut *self.recorder;
+            for id in self.unheld.extract_if(|id| self.plan.wants_survey(&devices[id])) {
+                target.send(id, &Command::Hold);
             }
             if self.last_look.elapsed() >= LOOK_INTERVAL
                 && self.backlog.is_empty()
@@ -134,7 +141,10 @@ impl<'a> Run<'a> {
             None => self.plan.step(id, &self.recorder.devices),
         };
         let mode = match step {
-            Step::Idle => Mode::Idle,
+            Step::Idle { hold_before } => {
+                self.unheld.insert(id);
+                return self.recorder.release(id, Mode::Idle, hold_before);
+            }
             Step::Survey => Mode::Survey,
             Step::Capture(effort) => {
                 self.takes.entry(id).or_insert_with(|| Take::new(id, effort));
