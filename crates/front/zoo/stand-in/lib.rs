@@ -5,6 +5,8 @@
 //! - With `DRAWSCOPE_ZOO_LOST_AT=N`, the device is lost from the Nth submit on.
 //! - Its manifest offers `VK_EXT_frame_boundary`, which asks nothing of a driver.
 //! - It has a `vkCmdBindTileMemoryQCOM` that does nothing.
+//! - With `DRAWSCOPE_ZOO_DROP_DRAWS` set, draws and their state never reach the driver, whose time
+//!   would drown that of the layers above.
 //!
 //! It serves one instance and one device. Its functions are `unsafe` because they trust the loader
 //! and the layers above to pass what Vulkan says they must.
@@ -68,10 +70,24 @@ unsafe extern "system" fn device_function(
         b"vkQueueWaitIdle" => queues::wait_idle as _,
         b"vkWaitForFences" => queues::wait_for_fences as _,
         b"vkGetFenceStatus" => queues::fence_status as _,
+        b"vkCmdBindPipeline"
+        | b"vkCmdSetScissor"
+        | b"vkCmdBindVertexBuffers"
+        | b"vkCmdBindIndexBuffer"
+        | b"vkCmdBindDescriptorSets"
+        | b"vkCmdPushConstants"
+        | b"vkCmdDrawIndexed"
+            if std::env::var_os("DRAWSCOPE_ZOO_DROP_DRAWS").is_some() =>
+        {
+            ignore as _
+        }
         _ => return Some(next),
     };
     transmute::<*const (), vk::PFN_vkVoidFunction>(own)
 }
+
+/// Fits any command, since on every 64-bit system it is the caller that removes the arguments.
+extern "system" fn ignore() {}
 
 unsafe extern "system" fn create_instance(
     info: *const vk::InstanceCreateInfo<'_>,

@@ -50,6 +50,28 @@ fn handles_reused() {
 }
 
 #[test]
+fn object_churn() {
+    check("object_churn", |capture| {
+        capture.assert_passes(&[Render]);
+        capture.assert_tile_pass(0, &[0, 1, 2]);
+        for draw in &capture.frame.draws {
+            assert_eq!(capture.image_name(capture.textures(draw)[0].image_id), "picture 3");
+        }
+    });
+}
+
+/// Each draw's uniforms are found through the layout that was bound with it.
+#[test]
+fn draw_load() {
+    check("draw_load", |capture| {
+        for (object, draw) in capture.draws::<100>().into_iter().enumerate() {
+            let tint = BlobId::of([(object as f32 / 1e6).to_le_bytes(); 4].as_flattened());
+            assert!(draw.uniforms.iter().any(|it| it.data == tint), "draw {object}");
+        }
+    });
+}
+
+#[test]
 fn ignored_pointers() {
     check("ignored_pointers", |capture| {
         capture.assert_tile_pass(0, &[0, 1]);

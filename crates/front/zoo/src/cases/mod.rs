@@ -15,6 +15,7 @@ mod processes;
 mod rays;
 mod recording;
 mod side_effects;
+mod stress;
 mod submits;
 mod textures;
 mod values;
@@ -34,6 +35,7 @@ cases! {
     submits: queue_submit2, empty_and_batched_submits, timeline_wait_before_signal,
         repeated_in_submit, tile_memory;
     load: dispatch_load, uneven_dispatches;
+    stress: draw_load, object_churn;
     recording: resubmission, many_threads, secondary_many_times, secondary_dispatches,
         destroyed_after_recording, handles_reused;
     passes: dynamic_rendering, suspend_and_resume, loaded_depth_and_stencil, input_attachment,

@@ -150,7 +150,7 @@ impl Gpu {
         Ok(image)
     }
 
-    unsafe fn undefined_image(&self, name: &str, spec: ImageSpec) -> Result<Image> {
+    pub unsafe fn undefined_image(&self, name: &str, spec: ImageSpec) -> Result<Image> {
         let mut info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(spec.format)

@@ -27,7 +27,16 @@ pub struct Options {
     /// For `dispatch_load`: the dispatches of a frame.
     #[arg(long, default_value_t = 100)]
     pub dispatches: u32,
-    /// For `dispatch_load` and `uneven_dispatches`: how often the shader loops.
+    /// For `draw_load`: the draws of a frame.
+    #[arg(long, default_value_t = 100)]
+    pub draws: u32,
+    /// For `draw_load`: the stand-in layer keeps the draws from the driver.
+    #[arg(long)]
+    pub drop_draws: bool,
+    /// For `draw_load`: how many threads record side by side, after the frames.
+    #[arg(long, default_value_t = 0)]
+    pub threads: u32,
+    /// For `dispatch_load`, `uneven_dispatches` and `draw_load`: how often the shader loops.
     #[arg(long, default_value_t = 0)]
     pub steps: u32,
     /// For `dispatch_load`: put a timestamp on both sides of each dispatch.

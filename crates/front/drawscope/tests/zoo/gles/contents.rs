@@ -26,6 +26,13 @@ fn client_arrays() {
 }
 
 #[test]
+fn draw_load() {
+    let capture = record("draw_load");
+    assert_replayed(&capture.frame.draws);
+    assert_eq!(samples_passed(&capture), [Some(TILE); 20]);
+}
+
+#[test]
 fn streamed_buffers() {
     let capture = record("streamed_buffers");
     capture.assert_passes(&[Render]);
