@@ -25,6 +25,7 @@ mod driver;
 mod entry;
 mod extract;
 mod gpu;
+mod handle_map;
 mod per_buffer;
 mod probe;
 mod shape;

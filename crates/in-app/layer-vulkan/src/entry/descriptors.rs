@@ -99,8 +99,11 @@ entries! {
     fn update_sets(device; handle: vk::Device, write_count: u32, writes: *const vk::WriteDescriptorSet, copy_count: u32, copies: *const vk::CopyDescriptorSet) {
         device.driver.table.update_descriptor_sets(handle, write_count, writes, copy_count, copies);
         let sets = &device.objects.sets;
-        for write in vk::slice(writes, write_count) {
-            sets.get(write.dst_set).into_iter().for_each(|set| set.lock().write(write));
+        for writes in vk::slice(writes, write_count).chunk_by(|a, b| a.dst_set == b.dst_set) {
+            if let Some(set) = sets.get(writes[0].dst_set) {
+                let mut contents = set.lock();
+                writes.iter().for_each(|write| contents.write(write));
+            }
         }
         for copy in vk::slice(copies, copy_count) {
             if let Some((source, destination)) = sets.get(copy.src_set).zip(sets.get(copy.dst_set)) {

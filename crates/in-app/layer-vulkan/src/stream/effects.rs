@@ -9,7 +9,7 @@ use super::units::waits_for_host;
 use super::{Targets, secondaries};
 use crate::tape::{Role, Tapes, label_of, role};
 use crate::track::{Image, Objects, Shared};
-use crate::vk::{self, Command};
+use crate::vk::{self, Command, cmd};
 
 /// What XR runtimes insert at the end of an app's frame.
 const FRAME_END_LABEL: &[u8] = b"vr-marker,frame_end,type,application";
@@ -160,19 +160,14 @@ pub fn transitions(
                     visit_barriers!(info);
                 }
             }
-            Command::BeginRenderPass(_) | Command::BeginRenderPass2(_) => {
-                for target in
-                    Targets::of(objects, command).iter().flat_map(|targets| &targets.attachments)
-                {
+            Command::BeginRenderPass(&cmd::BeginRenderPass { p_render_pass_begin, .. })
+            | Command::BeginRenderPass2(&cmd::BeginRenderPass2 { p_render_pass_begin, .. }) => {
+                Targets::each_of_render_pass(objects, &*p_render_pass_begin, |target| {
                     for (aspect, plane) in target.planes() {
-                        visit(
-                            &target.view.image,
-                            &target.range(aspect),
-                            target.usage.after[plane],
-                            false,
-                        );
+                        let layout = target.usage.after[plane];
+                        visit(&target.view.image, &target.range(aspect), layout, false);
                     }
-                }
+                });
             }
             _ => {}
         }

@@ -100,11 +100,8 @@ impl<'a> Stream<'a> {
             return;
         };
         *cause = cause.take().or_else(|| tape.opaque_cause());
-        self.layouts
-            .extend(tape.layouts.iter().map(|layout| (layout.retained.handle, layout.clone())));
-        self.templates.extend(
-            tape.templates.iter().map(|template| (template.retained.handle, template.clone())),
-        );
+        self.layouts.extend(tape.layouts.objects.clone());
+        self.templates.extend(tape.templates.objects.clone());
         self.items.push(Item::Fresh);
         for &command in tape.commands() {
             if let Command::ExecuteCommands(_) = command {

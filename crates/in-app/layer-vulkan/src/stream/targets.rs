@@ -56,7 +56,15 @@ impl Targets {
         self.subpasses.iter().fold(0, |mask, subpass| mask | subpass.view_mask)
     }
 
-    unsafe fn of_render_pass(objects: &Objects, begin: &vk::RenderPassBeginInfo) -> Option<Self> {
+    /// Visits a render pass's attachments without allocating, as every idle submit does.
+    ///
+    /// # Safety
+    /// `begin` must be on a tape.
+    pub unsafe fn each_of_render_pass(
+        objects: &Objects,
+        begin: &vk::RenderPassBeginInfo,
+        mut visit: impl FnMut(Target),
+    ) -> Option<(Shared<RenderPass>, Shared<Framebuffer>)> {
         let pass = objects.render_passes.get(begin.render_pass)?;
         let framebuffer = objects.framebuffers.get(begin.framebuffer)?;
         // SAFETY: the info is on a tape.
@@ -66,18 +74,26 @@ impl Targets {
                 given.map_or(&[][..], |it| vk::slice(it.p_attachments, it.attachment_count));
             (imageless, vk::slice(begin.p_clear_values, begin.clear_value_count))
         };
-        let target = |(index, usage): (usize, &PassAttachment)| {
+        for (index, usage) in pass.attachments.iter().enumerate() {
             let view = match framebuffer.views.get(index) {
                 Some(view) => view.clone()?,
                 None => objects.views.get(*imageless.get(index)?)?,
             };
             let clear = clears.get(index).copied().unwrap_or_default();
-            Some(Target { aspects: view.format.aspects(), view, usage: *usage, clear })
-        };
+            visit(Target { aspects: view.format.aspects(), view, usage: *usage, clear });
+        }
+        Some((pass, framebuffer))
+    }
+
+    unsafe fn of_render_pass(objects: &Objects, begin: &vk::RenderPassBeginInfo) -> Option<Self> {
+        let mut attachments = Vec::new();
+        // SAFETY: the info is on a tape.
+        let (pass, framebuffer) =
+            unsafe { Self::each_of_render_pass(objects, begin, |it| attachments.push(it)) }?;
         Some(Self {
             area: begin.render_area,
             layers: framebuffer.layers,
-            attachments: pass.attachments.iter().enumerate().map(target).collect::<Option<_>>()?,
+            attachments,
             subpasses: pass.subpasses.clone(),
             objects: Some((pass, framebuffer)),
         })

@@ -50,13 +50,12 @@ pub unsafe fn submit<'a>(
         if is_labelled { &[Boundary::Label, Boundary::Submit] } else { &[Boundary::Submit] };
     // Most submits end no frame, and then need the turn only once.
     let may_end_frame = events.iter().any(|event| turn.session.is_frame_ended_by(*event));
-    for batch in batches.clone().filter(Batch::has_semaphores) {
-        batch.note_timelines(&mut device.objects.timelines.lock());
+    if turn.has_several_queues() || batches.clone().any(|batch| batch.has_semaphores()) {
+        let timelines = &mut *device.objects.timelines.lock();
+        batches.clone().for_each(|batch| batch.note_timelines(timelines));
+        let is_out_of_order = turn.has_several_queues() && timelines.has_open_wait(&device.driver);
+        device.objects.is_out_of_order.store(is_out_of_order, Ordering::Relaxed);
     }
-
-    let is_out_of_order =
-        turn.has_several_queues() && device.objects.timelines.lock().has_open_wait(&device.driver);
-    device.objects.is_out_of_order.store(is_out_of_order, Ordering::Relaxed);
 
     // Tile memory keeps its contents only within one submit, so that must stay one.
     if account.binds_tile_memory && turn.session.mode() == Mode::Capture {

@@ -1,5 +1,6 @@
 //! Each command buffer's commands, copied as the app records them.
 
+mod pins;
 mod role;
 mod tapes;
 
@@ -8,7 +9,8 @@ use drawscope_layer_core::Tally;
 pub use role::{Role, label_of, role};
 pub use tapes::{Tapes, with_tape};
 
-use crate::track::{Objects, PipelineLayout, Shared, Template};
+use self::pins::Pins;
+use crate::track::{Objects, PipelineLayout, Template};
 use crate::vk::{self, Command};
 
 /// An app could pass addresses as template offsets; such data cannot be copied as one block.
@@ -25,9 +27,8 @@ pub struct Tape {
     /// One for each of its own dispatches.
     pub dispatch_ids: Vec<u64>,
     pub binds_tile_memory: bool,
-    /// The app may destroy these once it has recorded.
-    pub layouts: Vec<Shared<PipelineLayout>>,
-    pub templates: Vec<Shared<Template>>,
+    pub layouts: Pins<vk::PipelineLayout, PipelineLayout>,
+    pub templates: Pins<vk::DescriptorUpdateTemplate, Template>,
     missed: Option<String>,
 }
 
@@ -36,8 +37,8 @@ impl Tape {
         self.commands.clear();
         self.lasting.clear();
         self.dispatch_ids.clear();
-        self.layouts.clear();
-        self.templates.clear();
+        self.layouts.release_destroyed();
+        self.templates.release_destroyed();
         self.arena.reset();
         (self.tally, self.missed, self.binds_tile_memory) = (Tally::default(), None, false);
     }
@@ -89,10 +90,8 @@ impl Tape {
         if role.has_lasting_effect() {
             self.lasting.push(command);
         }
-        if let Some(layout) = named_layout(command)
-            && !self.layouts.iter().rev().any(|known| known.retained.handle == layout)
-        {
-            self.layouts.extend(objects.pipeline_layouts.get(layout));
+        if let Some(layout) = named_layout(command) {
+            self.layouts.pin(&objects.pipeline_layouts, layout);
         }
     }
 
@@ -106,7 +105,7 @@ impl Tape {
         handle: vk::DescriptorUpdateTemplate,
         data: *const std::ffi::c_void,
     ) -> *const std::ffi::c_void {
-        let template = objects.templates.get(handle);
+        let template = self.templates.pinned(&objects.templates, handle);
         let size = template
             .iter()
             .flat_map(|it| it.pieces())
@@ -124,14 +123,11 @@ impl Tape {
                 copy.add(offset).copy_from_nonoverlapping(data.cast::<u8>().add(offset), size)
             };
         }
-        if !self.templates.iter().any(|known| known.id() == template.id()) {
-            self.templates.push(template);
-        }
         copy.cast()
     }
 }
 
-#[inline]
+#[inline(always)]
 fn named_layout(command: Command) -> Option<vk::PipelineLayout> {
     // SAFETY: each of these infos is required, and was copied.
     Some(unsafe {

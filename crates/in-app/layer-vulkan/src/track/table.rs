@@ -1,12 +1,13 @@
 //! Maps handles to what we know of their objects.
 
 use std::collections::hash_map::Entry;
+use std::hash::BuildHasher;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::{Mutex, RwLock};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::vk::{self, Handle};
 
@@ -76,13 +77,23 @@ impl<T> std::ops::Deref for Object<T> {
 
 /// A driver may give equal objects the same handle, so each entry counts its creations.
 pub struct Table<H, T> {
-    entries: RwLock<FxHashMap<u64, (Shared<T>, u32)>>,
+    shards: Box<[Shard<T>; SHARDS]>,
     handle: PhantomData<H>,
 }
 
+/// Threads that allocate and write descriptor sets side by side then seldom meet at a lock.
+const SHARDS: usize = 32;
+
+/// On cache lines of its own.
+#[repr(align(128))]
+struct Shard<T>(Entries<T>);
+
+type Entries<T> = RwLock<FxHashMap<u64, (Shared<T>, u32)>>;
+
 impl<H, T> Default for Table<H, T> {
     fn default() -> Self {
-        Self { entries: RwLock::default(), handle: PhantomData }
+        let shards = Box::new(std::array::from_fn(|_| Shard(RwLock::default())));
+        Self { shards, handle: PhantomData }
     }
 }
 
@@ -92,14 +103,14 @@ impl<H: Handle, T> Table<H, T> {
     }
 
     pub fn insert(&self, handle: H, data: T) -> Shared<T> {
-        let mut entries = self.entries.write();
+        let mut entries = self.entries(handle).write();
         let (object, count) = entries.entry(handle.raw()).or_insert_with(|| (Object::new(data), 0));
         *count += 1;
         object.clone()
     }
 
     pub fn get(&self, handle: H) -> Option<Shared<T>> {
-        self.entries.read().get(&handle.raw()).map(|(object, _)| object.clone())
+        self.entries(handle).read().get(&handle.raw()).map(|(object, _)| object.clone())
     }
 
     /// The object, unless the handle has been reused since [`id_horizon`] returned `horizon`.
@@ -110,7 +121,7 @@ impl<H: Handle, T> Table<H, T> {
     /// Returns the object once its last creation is undone. Call this before the driver destroys
     /// it: afterwards another thread may already have been given the same handle.
     pub fn remove(&self, handle: H) -> Option<Shared<T>> {
-        let mut entries = self.entries.write();
+        let mut entries = self.entries(handle).write();
         let Entry::Occupied(mut entry) = entries.entry(handle.raw()) else { return None };
         entry.get_mut().1 -= 1;
         let (object, _) = (entry.get().1 == 0).then(|| entry.remove())?;
@@ -119,11 +130,21 @@ impl<H: Handle, T> Table<H, T> {
     }
 
     pub fn all_unsorted(&self) -> Vec<Shared<T>> {
-        self.entries.read().values().map(|(object, _)| object.clone()).collect()
+        let mut all = Vec::new();
+        for shard in self.shards.iter() {
+            all.extend(shard.0.read().values().map(|(object, _)| object.clone()));
+        }
+        all
     }
 
     pub fn clear(&self) {
-        self.entries.write().clear();
+        self.shards.iter().for_each(|shard| shard.0.write().clear());
+    }
+
+    /// A pool's handles are mostly neighbouring addresses, and so stay with the pool's thread.
+    fn entries(&self, handle: H) -> &Entries<T> {
+        let page = handle.raw() >> 16;
+        &self.shards[FxBuildHasher.hash_one(page) as usize % SHARDS].0
     }
 }
 

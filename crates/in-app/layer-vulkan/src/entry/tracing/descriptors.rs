@@ -146,21 +146,21 @@ entries! {
 
     [c"vkUpdateDescriptorSetWithTemplate", c"vkUpdateDescriptorSetWithTemplateKHR"]
     fn update_with_template(device; handle: vk::Device, set: vk::DescriptorSet, template: vk::DescriptorUpdateTemplate, data: *const c_void) {
-        let call = (&*device, now_ns(), "vkUpdateDescriptorSetWithTemplate");
+        let call = (&**device, now_ns(), "vkUpdateDescriptorSetWithTemplate");
         device.driver.table.update_descriptor_set_with_template(handle, set, template, data);
         add_template(call, template, |_| Target::Set(set), data);
     }
 
     [c"vkCmdPushDescriptorSetWithTemplate", c"vkCmdPushDescriptorSetWithTemplateKHR"]
     fn push_with_template(device; buffer: vk::CommandBuffer, template: vk::DescriptorUpdateTemplate, layout: vk::PipelineLayout, set: u32, data: *const c_void) {
-        let call = (&*device, now_ns(), "vkCmdPushDescriptorSetWithTemplate");
+        let call = (&**device, now_ns(), "vkCmdPushDescriptorSetWithTemplate");
         device.driver.table.cmd_push_descriptor_set_with_template(buffer, template, layout, set, data);
         add_template(call, template, |bind_point| Target::Pushed(buffer, bind_point, set), data);
     }
 
     [c"vkCmdPushDescriptorSetWithTemplate2", c"vkCmdPushDescriptorSetWithTemplate2KHR"]
     fn push_with_template2(device; buffer: vk::CommandBuffer, info: *const vk::PushDescriptorSetWithTemplateInfo) {
-        let call = (&*device, now_ns(), "vkCmdPushDescriptorSetWithTemplate");
+        let call = (&**device, now_ns(), "vkCmdPushDescriptorSetWithTemplate");
         device.driver.table.cmd_push_descriptor_set_with_template2(buffer, info);
         add_template(call, (*info).descriptor_update_template, |bind_point| Target::Pushed(buffer, bind_point, (*info).set), (*info).p_data);
     }
