@@ -108,6 +108,7 @@ test("state calls open under their draw", async ({ page, demo }) => {
   const [{ api_id: id }] = await demo.run("query", "SELECT api_id FROM draws WHERE draw_index = 0");
   const { state_calls: calls } = await demo.get(`/api/data/draws/${id}?snapshot_id=1`);
   await expect(rows(page).nth(calls.length)).toContainText(calls.at(-1).name);
+  await expect(rows(page).nth(1).getByRole("gridcell")).toHaveCSS("border-top-width", "0px");
   await page.reload();
   await expect(rows(page).nth(calls.length)).toContainText(calls.at(-1).name);
 });

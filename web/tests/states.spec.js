@@ -111,6 +111,17 @@ test("a tiny, a negative and a lone time cannot be misread", async ({ page, open
   await expect(region(page, "Shares of the total")).toContainText("Left out: 1 below zero");
 });
 
+test("a group's saving is not passed off as one draw's", async ({ page, open, server }) => {
+  await importTable(server, TIMED);
+  await page.route("**/api/data/draws/20?*", async (route) => {
+    const json = await (await route.fetch()).json();
+    json.data.experiments = [{ kind: "remove", api_ids: [10, 20, 30], saving_ns: 6.5e6 }];
+    await route.fulfill({ json });
+  });
+  await open("/captures/1/explorer?draw=20");
+  await expect(region(page, "Experiments").locator(".badge")).toHaveText("Group of 3 draws");
+});
+
 test("the keyboard alone opens a point of the scatter plot", async ({ page, open, server }) => {
   await server.run("import", writePysdpFolder(server.scratch));
   await open("/captures/1/questions");

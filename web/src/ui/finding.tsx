@@ -42,6 +42,7 @@ export function Saving({ finding }: { finding: Finding }) {
   return (
     <div className="saving number">
       <div className={estimated ? "amount" : "amount good"}>
+        <span className="caption">Saves </span>
         {ns != null ? (
           <Cost value={ns} estimated={estimated} reason={reason} />
         ) : (

@@ -11,7 +11,7 @@ import { Method } from "./Method";
 import { Preview } from "./Preview";
 
 const EXPERIMENTS: Record<string, [string, string]> = {
-  remove: ["Left out", "its whole cost"],
+  remove: ["Left out", "the whole cost"],
   scissor: ["1×1 scissor", "all per-pixel work"],
   flat_shader: ["Flat shader", "shading"],
   one_texel: ["One texel", "texture traffic"],
@@ -43,7 +43,7 @@ export function Summary({ snapshot, draw }: DrawProps) {
               ["Clocks", draw.clocks != null && count(draw.clocks)],
             ]}
           />
-          {(draw.gpu_ns ?? 0) < 0 && <Notice>{BELOW_ZERO}</Notice>}
+          {(draw.gpu_ns ?? 0) < 0 && !draw.reason && <Notice>{BELOW_ZERO}</Notice>}
           {notes.map((note, at) => (
             <Notice key={at}>{words(note)}</Notice>
           ))}
@@ -74,7 +74,7 @@ function Experiments({ experiments }: { experiments: Draw["experiments"] }) {
   const greatest = Math.max(1, ...experiments.map((it) => it.saving_ns ?? 0));
   return (
     <table>
-      <thead>
+      <thead hidden={experiments.every((it) => it.saving_ns == null)}>
         <tr>
           <th>Change</th>
           <th />
@@ -92,15 +92,15 @@ function Experiments({ experiments }: { experiments: Draw["experiments"] }) {
           return (
             <tr key={at}>
               <td>
-                {name}{" "}
-                <span className="faint">
-                  ·{" "}
-                  {joined(
-                    shows,
-                    it.api_ids.length > 1 && `${count(it.api_ids.length)} draws together`,
-                    changed,
-                  )}
-                </span>{" "}
+                {name} <span className="faint">· {joined(shows, changed)}</span>{" "}
+                {it.api_ids.length > 1 && (
+                  <span
+                    className="badge accent"
+                    title="The saving is theirs together, not this draw's alone."
+                  >
+                    Group of {count(it.api_ids.length)} draws
+                  </span>
+                )}{" "}
                 {it.changes_other_draws && (
                   <span
                     className="badge warning"

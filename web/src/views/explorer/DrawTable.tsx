@@ -119,7 +119,11 @@ export function DrawTable({
   function cells(row: Row) {
     if (row.call != null) {
       return (
-        <div role="gridcell" className="call mono" style={{ paddingLeft: 38 + depthOf(row) * INDENT_PX }}>
+        <div
+          role="gridcell"
+          className="state-call mono"
+          style={{ paddingLeft: 38 + depthOf(row) * INDENT_PX }}
+        >
           {callText(row.draw, row.call)}
         </div>
       );

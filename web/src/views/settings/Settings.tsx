@@ -12,6 +12,7 @@ const KEYS = {
   "Table of draws": "`↑` `↓` `Home` `End` select, `→` `←` open and close",
   "A draw's tabs": "`[` `]`",
   Timeline: "`W` `S` zoom, `A` `D` pan, `0` shows all, the arrows choose, `Enter` opens",
+  "Scatter plot": "The arrows choose a point, `Enter` opens its draw",
   "Picture and mesh": "`+` `−` zoom, the arrows pan, `0` fits; `Shift` and the arrows turn a mesh",
   "SQL and shader edits": "`Ctrl` `Enter` runs",
 };
