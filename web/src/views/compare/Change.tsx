@@ -28,8 +28,16 @@ export function Change({
     if (!snapshot || !place) return <span className="faint">Not there</span>;
     return (
       <span className="row">
-        <Cost value={value} inClocks={unit === "clocks"} reason={value == null ? cost.reason : undefined} />
-        <Link className="link" href={explorerUrl(snapshot.id, place)}>
+        <Cost
+          value={value}
+          estimated={"draw" in place && place.estimated}
+          inClocks={unit === "clocks"}
+          reason={value == null ? cost.reason : undefined}
+        />
+        <Link
+          className="link"
+          href={explorerUrl(snapshot.id, "draw" in place ? { draw: place.draw } : place)}
+        >
           Open {"draw" in place ? `draw ${place.draw}` : `pass ${place.pass}`} in {at ? "new" : "base"}
         </Link>
       </span>
@@ -42,8 +50,11 @@ export function Change({
           facts={[
             ["Base", side(0, cost.base)],
             ["New", side(1, cost.new)],
-            ["As measured", cost.base != null && cost.new != null && signed(cost.new - cost.base, unit)],
-            ["At equal speed", cost.delta == null ? words(cost.reason ?? "") : signed(cost.delta, unit)],
+            ["Difference", cost.base != null && cost.new != null && signed(cost.new - cost.base, unit)],
+            [
+              cost.is_of_pass ? "Going by its pass" : "At equal speed",
+              cost.delta == null ? words(cost.reason ?? "") : signed(cost.delta, unit),
+            ],
             ["95% interval", span(cost, unit)],
             ["Of the frame", cost.share != null && signedPercent(cost.share)],
           ]}

@@ -19,7 +19,7 @@ export interface Row {
   places: [Place, Place];
 }
 
-type Place = { draw: number } | { pass: number } | undefined;
+type Place = { draw: number; estimated: boolean } | { pass: number } | undefined;
 
 /** A draw with no label of its own is named after its call. */
 const IS_CALL = /^(vkCmd|gl[A-Z])/;
@@ -32,7 +32,8 @@ export const isReal = ({ verdict }: Schemas["CostChange"]) => verdict === "slowe
 /** Changes beyond the noise first. */
 export function rowsOf(compared: Comparison, level: Level): Row[] {
   if (level === "draws") {
-    const place = (it: Schemas["DrawDiff"]["base"]) => (it ? { draw: it.api_id } : undefined);
+    const place = (it: Schemas["DrawDiff"]["base"]) =>
+      it ? { draw: it.api_id, estimated: it.is_estimated } : undefined;
     return compared.draws.map((it) => ({
       ...it,
       key: `draw-${it.base?.api_id ?? ""}-${it.new?.api_id ?? ""}`,

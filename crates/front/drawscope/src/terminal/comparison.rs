@@ -173,8 +173,10 @@ fn draw_name(draw: &DrawDiff) -> String {
         [draw.base, draw.new].iter().flatten().map(|it| it.api_id.to_string()).collect();
     ids.dedup();
     let moved = if draw.is_moved { ", moved" } else { "" };
+    let is_estimated = [draw.base, draw.new].iter().flatten().any(|it| it.is_estimated);
+    let estimated = if is_estimated { ", estimated" } else { "" };
     let name = draw.marker.as_ref().unwrap_or(&draw.name);
-    format!("{name} (draw {}){}{moved}", ids.join(" → "), status(draw.status))
+    format!("{name} (draw {}){}{moved}{estimated}", ids.join(" → "), status(draw.status))
 }
 
 fn status(status: PairStatus) -> &'static str {

@@ -125,13 +125,15 @@ impl<'a> Costs<'a> {
         let places = places(draw);
         let mut seats: Vec<_> = (0..2).filter_map(|it| Some(self.seats[it][places[it]?])).collect();
         seats.dedup();
-        let change = |(row, at): (usize, usize)| self.member_change(&self.passes[row], at);
-        let delta = seats.into_iter().map(change).sum::<Option<Quantity>>();
-        self.change(self.draw_costs(places), (delta, self.draw_weight(draw)), || {
+        let of_pass = if let [(row, at)] = seats[..] { self.borrowed(row, at) } else { None };
+        let own = |(row, at): (usize, usize)| self.member_change(&self.passes[row], at);
+        let delta = of_pass.or_else(|| seats.into_iter().map(own).sum());
+        let change = self.change(self.draw_costs(places), (delta, self.draw_weight(draw)), || {
             let time = |side: usize| Some(&self.sides[side].last().view.draw(places[side]?).time);
             let unmeasured = (0..2).filter_map(time).find(|time| time.estimate.is_none());
             unmeasured.and_then(|time| time.reason.clone())
-        })
+        });
+        CostChange { is_of_pass: of_pass.is_some(), ..change }
     }
 
     pub fn of_pass(&self, row: usize) -> CostChange {
@@ -196,15 +198,18 @@ impl<'a> Costs<'a> {
         Some(Quantity::new(base * (factor - 1.0), base * slope * fit.growth.deviation()))
     }
 
+    /// A draw that was only estimated on one side is known better by what its pass did.
+    fn borrowed(&self, row: usize, at: usize) -> Option<Quantity> {
+        let pass = &self.passes[row];
+        let is_sole = pass.fit.as_ref()?.sole_suspect == Some(at);
+        let own = self.member_change(pass, at).filter(|_| is_sole)?;
+        self.pass_change(pass).filter(|of_pass| of_pass.variance < own.variance)
+    }
+
     fn member_change(&self, pass: &PassPair, at: usize) -> Option<Quantity> {
         let member = &pass.members[at];
         match &pass.fit {
-            Some(fit) => {
-                let own = fit.change_of(at, member)?.times(pass.costs()[0]?);
-                // A draw that was only estimated on one side is known better by what its pass did.
-                let of_pass = self.pass_change(pass).filter(|_| fit.sole_suspect == Some(at));
-                Some(of_pass.filter(|it| it.variance < own.variance).unwrap_or(own))
-            }
+            Some(fit) => Some(fit.change_of(at, member)?.times(pass.costs()[0]?)),
             None => self.unpaired(pass, |side| member.shares[side]),
         }
     }
@@ -261,6 +266,7 @@ impl<'a> Costs<'a> {
             base,
             new,
             least_new: None,
+            is_of_pass: false,
             delta: Some(delta.value),
             delta_low: Some(low),
             delta_high: Some(high),

@@ -15,7 +15,7 @@ mod speed;
 mod spike;
 mod suitability;
 
-use drawscope_capture::Frame;
+use drawscope_capture::{Frame, Method};
 
 pub use builds::{NewestBuild, newest_build};
 pub(crate) use identity::pass_name;
@@ -80,7 +80,8 @@ fn draw_rows(base: &Side<'_>, new: &Side<'_>, pairing: &Pairing) -> Vec<DrawDiff
     let moved = pairing.moved_draws();
     let place = |view: &FrameView<'_>, draw_index: usize| {
         let draw = view.draw(draw_index);
-        DrawPlace { api_id: draw.api_id(), draw_index, pass_id: draw.pass_id }
+        let is_estimated = draw.time.method == Some(Method::Estimated);
+        DrawPlace { api_id: draw.api_id(), draw_index, pass_id: draw.pass_id, is_estimated }
     };
     let row = |(from, to): (Option<usize>, Option<usize>)| {
         let (view, index) = to.map_or((&base.view, from.unwrap_or(0)), |to| (&new.view, to));

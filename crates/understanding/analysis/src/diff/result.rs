@@ -75,6 +75,8 @@ pub struct CostChange {
     pub delta: Option<f64>,
     pub delta_low: Option<f64>,
     pub delta_high: Option<f64>,
+    /// `delta` is that of the draw's pass, in which nothing else changed and which was timed better.
+    pub is_of_pass: bool,
     /// `delta` as a share of the base frame.
     pub share: Option<f64>,
     pub verdict: CostVerdict,
@@ -149,6 +151,8 @@ pub struct DrawPlace {
     pub api_id: u64,
     pub draw_index: usize,
     pub pass_id: Option<u32>,
+    /// Its cost in that snapshot was estimated, not measured.
+    pub is_estimated: bool,
 }
 
 /// One way in which the work of a pair differs.
@@ -219,7 +223,8 @@ impl CostChange {
         };
         let [delta, low, high] = [delta, low, high].map(|cost| signed_cost(cost, unit));
         let share = self.share.map(|it| format!(", {:+.1}% of the frame", 100.0 * it));
-        format!("{delta} ({low} to {high}){}", share.unwrap_or_default())
+        let source = if self.is_of_pass { ", going by its pass" } else { "" };
+        format!("{delta} ({low} to {high}){}{source}", share.unwrap_or_default())
     }
 }
 

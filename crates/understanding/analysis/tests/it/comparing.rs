@@ -310,6 +310,8 @@ fn the_only_draw_that_changed_answers_for_its_pass_though_it_was_only_estimated(
     let first = &compare(&base, &new).draws[0];
     assert_eq!((first.name.as_str(), first.cost.verdict), ("Prop 5", CostVerdict::Slower));
     assert!((first.cost.delta.unwrap() - 800e3).abs() < 40e3, "{first:?}");
+    assert_eq!([first.base, first.new].map(|it| it.unwrap().is_estimated), [true, false]);
+    assert!(first.cost.describe(None).ends_with(", going by its pass"));
 }
 
 #[test]
