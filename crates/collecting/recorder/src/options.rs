@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-/// For all frames of one capture together, unless the user says otherwise.
+/// The most for all frames of one capture together, unless the user says otherwise.
 pub const DEFAULT_MEASURE_FOR: Duration = Duration::from_secs(30);
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 /// How long an app has to create a device, unless the user gave a timeout.
@@ -70,9 +70,26 @@ impl Default for Options {
 }
 
 impl Options {
-    pub(crate) fn time_for_each_frame(&self) -> Duration {
+    pub(crate) fn most_time_for_each_frame(&self) -> Duration {
         const LEAST: Duration = Duration::from_secs(5);
         self.measure_for.unwrap_or((DEFAULT_MEASURE_FOR / self.frames.max(1)).max(LEAST))
+    }
+
+    /// Less than the most, unless the user chose it, for frames whose times vary little.
+    pub(crate) fn time_for_each_frame(&self, usual_range_ns: Option<[f64; 2]>) -> Duration {
+        /// Enough for a frame that varies by no more than `QUIET`.
+        const RUNS: f64 = 250.0;
+        const QUIET: f64 = 0.02;
+        /// A short frame's runs are mostly submitting and waiting.
+        const LEAST_SECONDS: f64 = 2.5;
+        let most = self.most_time_for_each_frame();
+        let (None, Some([least_ns, most_ns])) = (self.measure_for, usual_range_ns) else {
+            return most;
+        };
+        // Twice the noise takes four times the runs for the same interval.
+        let noise = ((most_ns / least_ns - 1.0) / QUIET).max(1.0);
+        let seconds = (most_ns / 1e9 * RUNS).max(LEAST_SECONDS) * noise * noise;
+        Duration::from_secs_f64(seconds.min(most.as_secs_f64()))
     }
 
     pub(crate) fn patience(&self) -> Duration {
@@ -87,4 +104,26 @@ pub struct ShaderReplacement {
     pub shader_id: u64,
     /// GLSL, HLSL or SPIR-V.
     pub path: std::path::PathBuf,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_short_and_steady_frame_gets_less_time() {
+        let seconds = |options: &Options, range_ms: Option<[f64; 2]>| {
+            let time = options.time_for_each_frame(range_ms.map(|it| it.map(|ms| ms * 1e6)));
+            (time.as_secs_f64() * 10.0).round() / 10.0
+        };
+        let usual = Options::default();
+        assert_eq!(seconds(&usual, Some([1.0, 1.0])), 2.5);
+        assert_eq!(seconds(&usual, Some([19.9, 20.0])), 5.0);
+        assert_eq!(seconds(&usual, Some([10.0, 10.4])), 10.4);
+        assert_eq!(seconds(&usual, Some([10.0, 12.0])), 30.0);
+        assert_eq!(seconds(&usual, Some([200.0, 200.0])), 30.0);
+        assert_eq!(seconds(&usual, None), 30.0);
+        let chosen = Options { measure_for: Some(Duration::from_secs(40)), ..usual };
+        assert_eq!(seconds(&chosen, Some([1.0, 1.0])), 40.0);
+    }
 }

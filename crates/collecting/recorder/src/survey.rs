@@ -74,6 +74,17 @@ impl Survey {
         frame.times.iter().map(|time| time.ns).reduce(|a, b| a + b)
     }
 
+    /// The least and the most that the latest frames took, one outlier on each side apart.
+    pub fn usual_range_ns(&self) -> Option<[f64; 2]> {
+        let total = |frame: &SurveyedFrame| frame.times.iter().map(|time| time.ns).sum();
+        let mut times: Vec<f64> = self.usable().rev().take(SURVEY_FRAMES).map(total).collect();
+        times.sort_by(f64::total_cmp);
+        match times[..] {
+            [_, least, _, .., most, _] if least > 0.0 => Some([least, most]),
+            _ => None,
+        }
+    }
+
     /// The units of the latest frame that began with a unit of this shape.
     pub fn latest_starting_with(&self, shape: u64) -> Option<&[UnitTime]> {
         let timed = self.frames.iter().rev().filter(|frame| !frame.times.is_empty());
@@ -96,5 +107,25 @@ impl Survey {
     pub fn extend(&mut self, later: &Self) {
         let last = self.frames.back().map_or(0, |frame| frame.number);
         self.frames.extend(later.frames.iter().filter(|frame| frame.number > last).cloned());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usual_range_is_of_the_last_ten_frames_without_their_extremes() {
+        let range = |frames_ns: &[f64]| {
+            let frame = |(number, ns): (u64, &f64)| {
+                let half = |index| UnitTime { index, signature: 0, shape: 0, ns: ns / 2.0 };
+                SurveyedFrame { number, is_usable: true, times: vec![half(0), half(1)] }
+            };
+            Survey { frames: (1..).zip(frames_ns).map(frame).collect() }.usual_range_ns()
+        };
+        assert_eq!(range(&[10.0, 90.0, 12.0, 11.0]), None);
+        assert_eq!(range(&[10.0, 90.0, 12.0, 11.0, 1.0]), Some([10.0, 12.0]));
+        assert_eq!(range(&[&[50.0; 5][..], &[8.0; 10]].concat()), Some([8.0, 8.0]));
+        assert_eq!(range(&[0.0; 10]), None);
     }
 }

@@ -128,6 +128,21 @@ fn the_app_is_not_held_until_ten_frames_before_a_numbered_one() {
 }
 
 #[test]
+fn another_device_is_held_while_one_is_measured() {
+    let mut told = None;
+    let outcome = record(with(Trigger::Frame(40)), None, |app| {
+        let (mut other, mut device) = (app.device("launcher")?, app.device("game")?);
+        device.frames(39, 5)?;
+        let command = other.next_command()?;
+        other.frames(1, 1)?;
+        told = Some((command, other.orders));
+        device.frames(1, 5)
+    });
+    assert_eq!(told, Some((Command::Hold, (Mode::Idle, Some(0)))));
+    assert_eq!(outcome.unwrap().captured(), [(40, 5)]);
+}
+
+#[test]
 fn frames_are_numbered_by_presents_even_if_waits_came_first() {
     let outcome = record(with(Trigger::Frame(2)), None, |app| {
         let mut device = app.device("game")?;

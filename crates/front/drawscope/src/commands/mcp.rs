@@ -17,7 +17,7 @@ pub struct Args {
     /// Add the tools that launch the demo or APP, capture it and try shaders
     #[arg(long)]
     allow_launch: bool,
-    /// The most time to spend measuring a capture, unless the agent says [default: 30]
+    /// The most time to spend measuring a capture, unless the agent says [default: up to 30]
     #[arg(long, value_name = "SECONDS", value_parser = super::record::seconds)]
     measure_for: Option<Duration>,
     /// Capture through this SDPCLI server instead of drawscope's own layers

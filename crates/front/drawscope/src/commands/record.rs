@@ -48,7 +48,7 @@ pub struct Args {
     /// What ends a frame
     #[arg(long, value_enum, default_value = "auto")]
     boundary: BoundaryChoice,
-    /// The most time to spend measuring each frame [default: 30, shared among the frames]
+    /// The most time to spend measuring each frame [default: up to 30, by its length and noise]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     measure_for: Option<Duration>,
     /// How long the app may take to reach the frame [default: 300, and 60 to create a device]

@@ -35,7 +35,7 @@ pub struct Args {
     /// Capture through this SDPCLI server instead of drawscope's own layers
     #[arg(long, value_name = "URL")]
     sdpcli: Option<String>,
-    /// The most time to spend measuring a live capture, unless its request says [default: 30]
+    /// The most time to spend measuring a live capture, unless its request says [default: up to 30]
     #[arg(long, value_name = "SECONDS", value_parser = super::record::seconds)]
     measure_for: Option<std::time::Duration>,
     /// Let every app on an Android device read the GPU's counters while one is launched there

@@ -23,7 +23,7 @@ impl Run<'_> {
                 String::new()
             };
             let mut note = format!("no steady frame came{why}, so an early one was kept");
-            if self.options.time_for_each_frame() > QUICK_TIME {
+            if self.options.most_time_for_each_frame() > QUICK_TIME {
                 note += &format!("; use --frame {} to measure it for longer", merit.first_frame);
             }
             notes.push(note);

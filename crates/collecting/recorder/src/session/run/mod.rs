@@ -17,7 +17,7 @@ use super::plan::{Plan, Step};
 use super::take::{Cut, Effort, Take};
 use crate::capture::{FrameCapture, Setup};
 use crate::link::{INTERRUPTED, Link};
-use crate::{Activity, Options, Progress, RecordError, Recording};
+use crate::{Activity, Options, Progress, RecordError, Recording, Trigger};
 
 /// How often the clocks and the app's processes are looked at.
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
@@ -141,12 +141,17 @@ impl<'a> Run<'a> {
             None => self.plan.step(id, &self.recorder.devices),
         };
         let mode = match step {
+            // It is held after each frame, so that it stands still while another is measured.
+            Step::Idle { .. } if !self.takes.is_empty() => Mode::Idle,
             Step::Idle { hold_before } => {
                 self.unheld.insert(id);
                 return self.recorder.release(id, Mode::Idle, hold_before);
             }
             Step::Survey => Mode::Survey,
             Step::Capture(effort) => {
+                for other in self.unheld.drain().filter(|other| *other != id) {
+                    self.recorder.target.send(other, &Command::Hold);
+                }
                 self.takes.entry(id).or_insert_with(|| Take::new(id, effort));
                 Mode::Capture
             }
@@ -181,7 +186,12 @@ impl<'a> Run<'a> {
             Some(frame) => frame,
             none => {
                 self.files += 1;
-                let full = self.options.time_for_each_frame();
+                // A software driver is far noisier than a few frames may show, and a frame that is
+                // asked for by number may be unlike those before it.
+                let is_software = device.hello.device.as_ref().is_none_or(|it| it.is_software);
+                let is_numbered = matches!(self.options.trigger, Trigger::Frame(_));
+                let usual = take.survey.usual_range_ns().filter(|_| !is_software && !is_numbered);
+                let full = self.options.time_for_each_frame(usual);
                 let setup = Setup {
                     path: self.folder.join(format!("frame-{}", self.files)),
                     number: device.frames_ended() + 1,
@@ -193,7 +203,7 @@ impl<'a> Run<'a> {
                     pictures_for: if take.effort == Effort::Quick {
                         QUICK_TIME
                     } else {
-                        full.max(LEAST_FOR_PICTURES)
+                        self.options.most_time_for_each_frame().max(LEAST_FOR_PICTURES)
                     },
                     capabilities: device.hello.capabilities,
                     device: device.hello.device.clone().unwrap_or_default(),
