@@ -52,7 +52,6 @@ pub type VoidFunction = Option<unsafe extern "system" fn()>;
 pub const WHOLE_SIZE: u64 = !0;
 /// Also `VK_REMAINING_ARRAY_LAYERS`.
 pub const REMAINING_LEVELS: u32 = !0;
-pub const ATTACHMENT_UNUSED: u32 = !0;
 pub const QUEUE_FAMILY_IGNORED: u32 = !0;
 /// `VK_QUEUE_FAMILY_EXTERNAL` lies just above it.
 pub const QUEUE_FAMILY_FOREIGN: u32 = !2;

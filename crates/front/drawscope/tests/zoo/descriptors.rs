@@ -16,6 +16,17 @@ fn push_descriptors() {
     check("push_descriptors", |capture| assert_given(capture, &[(0, 0), (1, 1), (2, 1)]));
 }
 
+/// Nothing of an earlier frame's sets shows, neither contents nor names.
+#[test]
+fn pool_reset() {
+    check("pool_reset", |capture| {
+        assert_given(capture, &[(3, 3), (0, 0)]);
+        let calls = capture.frame.draws.iter().flat_map(|draw| &draw.state_calls);
+        let named: Vec<_> = calls.filter(|it| it.parameters.contains("set of frame")).collect();
+        assert!(matches!(named[..], [one] if one.parameters.contains("frame 3")), "{named:?}");
+    });
+}
+
 #[test]
 fn update_template() {
     check("update_template", |capture| assert_given(capture, &[(2, 2)]));

@@ -72,6 +72,30 @@ pub unsafe fn push_descriptors() -> Result<()> {
     })
 }
 
+/// Each frame resets its pool and allocates two sets again. Tile `n` gets pair `(frame + n) % 4`.
+pub unsafe fn pool_reset() -> Result<()> {
+    let gpu = needs().open()?;
+    let tint = Tint::new(&gpu)?;
+    let layout = gpu.bare_layout(&tint.slots(0), Default::default())?;
+    let (scene, pool) =
+        (gpu.shaded_scene(layout, &tint.fragment)?, gpu.set_pool(&tint.slots(0), 2)?);
+    let layouts = [layout.set_layout; 2];
+    let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+    gpu.run(|cmd, frame| {
+        gpu.reset_descriptor_pool(pool, Default::default()).expect("resetting");
+        let sets = gpu.allocate_descriptor_sets(&info).expect("allocating");
+        gpu.name(sets[frame as usize % 2], format!("set of frame {frame}")).expect("naming");
+        gpu.in_scene(cmd, &scene, || {
+            for (tile, set) in (0..).zip(sets) {
+                let slots = tint.slots((frame + tile) as usize % 4);
+                gpu.update_descriptor_sets(&writes(set, &slots), &[]);
+                gpu.bind(cmd, Pipeline { layout: Layout { set, ..layout }, ..scene.pipeline });
+                gpu.draw_tiles(cmd, &[tile]);
+            }
+        });
+    })
+}
+
 #[repr(C)]
 struct TemplateData(vk::DescriptorBufferInfo, vk::DescriptorImageInfo);
 

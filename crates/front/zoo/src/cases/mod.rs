@@ -45,7 +45,7 @@ cases! {
     side_effects: storage_writes, buffer_device_address, transform_feedback, queries_in_a_pass,
         query_around_passes, conditional_rendering, events;
     descriptors: push_descriptors, update_template, push_template, dynamic_offsets,
-        descriptor_array, update_after_bind, descriptor_buffer;
+        descriptor_array, update_after_bind, descriptor_buffer, pool_reset;
     kernels: kernel_with_images, kernel_with_pushes, kernel_with_addresses;
     values: uniforms, push_constants, specialization;
     pipelines: inline_shader_code, pipeline_libraries, shader_objects, mesh_shader;

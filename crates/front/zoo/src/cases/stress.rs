@@ -81,7 +81,7 @@ pub unsafe fn draw_load() -> Result<()> {
     }
     let recorders = (0..threads).map(|_| recorder()).collect::<Result<Vec<_>>>()?;
     let sets = options().draws.div_ceil(10);
-    let pools = (0..threads).map(|_| set_pool(&gpu, &crowd.slots, sets));
+    let pools = (0..threads).map(|_| gpu.set_pool(&crowd.slots, sets));
     let pools = pools.collect::<Result<Vec<_>>>()?;
     for count in [1, recorders.len()].into_iter().filter(|_| threads > 0) {
         side_by_side("threads", &recorders[..count], |(pool, cmds)| crowd.record(*pool, cmds, 0));
@@ -233,14 +233,6 @@ fn side_by_side<P: Sync>(
     std::thread::scope(|scope| pools.iter().for_each(|pool| _ = scope.spawn(|| frames(pool))));
 }
 
-unsafe fn set_pool(gpu: &Gpu, slots: &[Slot; 2], sets: u32) -> Result<vk::DescriptorPool> {
-    let size = |slot: &Slot| vk::DescriptorPoolSize { ty: slot.kind, descriptor_count: sets };
-    let sizes = slots.each_ref().map(size);
-    let info = vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes);
-    let info = info.flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET);
-    Ok(gpu.own(gpu.create_descriptor_pool(&info, None)?, Device::destroy_descriptor_pool))
-}
-
 /// Each frame makes nearly all that it draws with, and destroys it again. Ten times in a run it
 /// prints the memory in use.
 pub unsafe fn object_churn() -> Result<()> {
@@ -252,7 +244,7 @@ pub unsafe fn object_churn() -> Result<()> {
     let lasting = gpu.bare_layout(&tint.slots(0), Default::default())?;
     let scene = gpu.shaded_scene(lasting, &tint.fragment)?;
     let cmd = gpu.command_buffer(gpu.pool, vk::CommandBufferLevel::PRIMARY)?;
-    let pool = set_pool(&gpu, &tint.slots(0), SETS as u32)?;
+    let pool = gpu.set_pool(&tint.slots(0), SETS as u32)?;
 
     for frame in frames() {
         let mark = gpu.mark();

@@ -130,6 +130,15 @@ impl Gpu {
         Ok(self.allocate_descriptor_sets(&info.set_layouts(&[layout]))?[0])
     }
 
+    /// For `sets` sets of two single descriptors, which may be freed singly.
+    pub unsafe fn set_pool(&self, slots: &[Slot; 2], sets: u32) -> Result<vk::DescriptorPool> {
+        let size = |slot: &Slot| vk::DescriptorPoolSize { ty: slot.kind, descriptor_count: sets };
+        let sizes = slots.each_ref().map(size);
+        let info = vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes);
+        let info = info.flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET);
+        Ok(self.own(self.create_descriptor_pool(&info, None)?, Device::destroy_descriptor_pool))
+    }
+
     /// Nearest and repeating.
     pub unsafe fn sampler(&self) -> Result<vk::Sampler> {
         self.sampler_from(&vk::SamplerCreateInfo::default().max_lod(vk::LOD_CLAMP_NONE))

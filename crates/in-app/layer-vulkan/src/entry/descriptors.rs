@@ -2,16 +2,15 @@
 
 use std::ffi::c_void;
 
-use parking_lot::Mutex;
-
 use super::{Allocator, on_success};
 use crate::device::Device;
-use crate::track::{PipelineLayout, Retained, SetContents, SetLayout, Template};
+use crate::track::{PipelineLayout, Retained, SetLayout, SetPool, Template};
 use crate::vk::{self, Status};
 
-fn forget_pool(device: &Device, pool: vk::DescriptorPool) {
-    let sets = device.objects.descriptor_pools.lock().remove(&pool);
-    sets.into_iter().flatten().for_each(|set| drop(device.objects.sets.remove(set)));
+fn with_pool(device: &Device, pool: vk::DescriptorPool, change: impl FnOnce(&mut SetPool)) {
+    if let Some(pool) = device.objects.descriptor_pools.get(pool) {
+        change(&mut pool.lock());
+    }
 }
 
 entries! {
@@ -62,36 +61,38 @@ entries! {
         }
     }
 
+    [c"vkCreateDescriptorPool"]
+    fn create_pool(device; handle: vk::Device, info: *const vk::DescriptorPoolCreateInfo, allocator: Allocator, out: *mut vk::DescriptorPool) -> Status {
+        let status = device.driver.table.create_descriptor_pool(handle, info, allocator, out);
+        on_success(status, || device.objects.descriptor_pools.insert(*out, Default::default()))
+    }
+
     [c"vkAllocateDescriptorSets"]
     fn allocate_sets(device; handle: vk::Device, info: *const vk::DescriptorSetAllocateInfo, out: *mut vk::DescriptorSet) -> Status {
         on_success(device.driver.table.allocate_descriptor_sets(handle, info, out), || {
-            let (objects, info) = (&device.objects, &*info);
-            let sets = vk::slice(out, info.descriptor_set_count);
-            objects.descriptor_pools.lock().entry(info.descriptor_pool).or_default().extend(sets);
-            for (set, layout) in sets.iter().zip(vk::slice(info.p_set_layouts, info.descriptor_set_count)) {
-                objects.set_layouts.get(*layout).map(|layout| objects.sets.insert(*set, Mutex::new(SetContents::new(layout))));
-            }
+            let count = (*info).descriptor_set_count;
+            let sets = vk::slice(out, count).iter().zip(vk::slice((*info).p_set_layouts, count));
+            with_pool(&device, (*info).descriptor_pool, |pool| sets.for_each(|(set, layout)| pool.add(&device.objects, *set, *layout)));
         })
     }
 
     [c"vkFreeDescriptorSets"]
     fn free_sets(device; handle: vk::Device, pool: vk::DescriptorPool, count: u32, sets: *const vk::DescriptorSet) -> Status {
-        for set in vk::slice(sets, count) {
-            device.objects.descriptor_pools.lock().entry(pool).or_default().remove(set);
-            device.objects.sets.remove(*set);
-        }
+        with_pool(&device, pool, |pool| vk::slice(sets, count).iter().for_each(|set| pool.free(&device.objects, *set)));
         device.driver.table.free_descriptor_sets(handle, pool, count, sets)
     }
 
     [c"vkResetDescriptorPool"]
     fn reset_pool(device; handle: vk::Device, pool: vk::DescriptorPool, flags: vk::DescriptorPoolResetFlags) -> Status {
-        forget_pool(&device, pool);
+        with_pool(&device, pool, |pool| pool.reset(&device.objects));
         device.driver.table.reset_descriptor_pool(handle, pool, flags)
     }
 
     [c"vkDestroyDescriptorPool"]
     fn destroy_pool(device; handle: vk::Device, pool: vk::DescriptorPool, allocator: Allocator) {
-        forget_pool(&device, pool);
+        // Dropped last, since that may destroy its sets' layouts.
+        let known = device.objects.descriptor_pools.remove(pool);
+        known.iter().for_each(|pool| pool.lock().reset(&device.objects));
         device.driver.table.destroy_descriptor_pool(handle, pool, allocator);
     }
 

@@ -186,6 +186,14 @@ impl SetContents {
         Self { bindings: vec![BindingContents::default(); layout.bindings.len()], layout }
     }
 
+    /// Keeps its memory.
+    pub fn clear(&mut self) {
+        for binding in &mut self.bindings {
+            binding.slots.clear();
+            binding.inline.clear();
+        }
+    }
+
     /// # Safety
     /// `write` must be valid for this set.
     pub unsafe fn write(&mut self, write: &vk::WriteDescriptorSet) {

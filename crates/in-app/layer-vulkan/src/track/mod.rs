@@ -8,6 +8,7 @@ mod pipelines;
 mod render_passes;
 mod resources;
 mod retained;
+mod set_pools;
 mod table;
 mod timelines;
 
@@ -23,6 +24,7 @@ pub use pipelines::*;
 pub use render_passes::*;
 pub use resources::*;
 pub use retained::*;
+pub use set_pools::*;
 pub use table::*;
 pub use timelines::*;
 
@@ -46,8 +48,8 @@ pub struct Objects {
     pub modules: Table<vk::ShaderModule, Module>,
     pub pipelines: Table<vk::Pipeline, Pipeline>,
     pub shaders: Table<vk::ShaderEXT, ShaderObject>,
-    pub descriptor_pools: Members<vk::DescriptorPool, vk::DescriptorSet>,
-    pub command_pools: Members<vk::CommandPool, vk::CommandBuffer>,
+    pub descriptor_pools: Table<vk::DescriptorPool, Mutex<SetPool>>,
+    pub command_pools: Mutex<FxHashMap<vk::CommandPool, FxHashSet<vk::CommandBuffer>>>,
     pub descriptor_bytes: Mutex<DescriptorBytes>,
     pub timelines: Mutex<Timelines>,
     /// A wait on one of several queues came before its signal, so submits may run out of order.
@@ -65,9 +67,6 @@ impl Objects {
         table.remove(handle);
     }
 }
-
-/// What each pool has handed out.
-pub type Members<Pool, Member> = Mutex<FxHashMap<Pool, FxHashSet<Member>>>;
 
 macro_rules! with_named_tables {
     ($($table:ident),*) => {
@@ -102,6 +101,7 @@ with_named_tables!(
     pipeline_layouts,
     templates,
     sets,
+    descriptor_pools,
     modules,
     pipelines,
     shaders

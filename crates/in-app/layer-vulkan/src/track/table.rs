@@ -62,6 +62,13 @@ impl<T> Object<T> {
         Arc::new(Self { identity, data })
     }
 
+    /// Lets a removed object stand for a new one, unless someone still holds it.
+    pub fn revive(object: &mut Shared<T>) -> Option<&mut T> {
+        let Self { identity, data } = Arc::get_mut(object)?;
+        (*identity.name.get_mut(), *identity.is_destroyed.get_mut()) = (None, false);
+        Some(data)
+    }
+
     pub fn id(&self) -> u64 {
         self.identity.id
     }
@@ -107,6 +114,11 @@ impl<H: Handle, T> Table<H, T> {
         let (object, count) = entries.entry(handle.raw()).or_insert_with(|| (Object::new(data), 0));
         *count += 1;
         object.clone()
+    }
+
+    /// As [`insert`](Self::insert), for an object that is already made.
+    pub fn adopt(&self, handle: H, object: Shared<T>) {
+        self.entries(handle).write().entry(handle.raw()).or_insert((object, 0)).1 += 1;
     }
 
     pub fn get(&self, handle: H) -> Option<Shared<T>> {
