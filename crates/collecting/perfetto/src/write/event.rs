@@ -110,7 +110,7 @@ impl EventWriter<'_> {
 }
 
 impl Drop for EventWriter<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.sequence.close_event(self.packet, self.event);
     }

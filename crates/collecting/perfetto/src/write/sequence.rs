@@ -180,7 +180,7 @@ impl Sequence {
         self.named(event::TYPE_BEGIN, track, ns, name.into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, track: Track, ns: u64) {
         let (packet, event) = self.open_event(event::TYPE_END, track, ns);
         self.close_event(packet, event);
@@ -203,7 +203,7 @@ impl Sequence {
         self.close_event(packet, event);
     }
 
-    #[inline]
+    #[inline(always)]
     fn named(&mut self, kind: u64, track: Track, ns: u64, name: Name) -> EventWriter<'_> {
         let (packet, event) = self.open_event(kind, track, ns);
         self.out.number(event::CATEGORY_IIDS, CATEGORY_IID);

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use drawscope_perfetto::{EventWriter, Track, now_ns, thread_id};
 use parking_lot::{Mutex, MutexGuard};
 
-use super::output::Channel;
+use super::output::{Channel, PATIENCE};
 
 thread_local! {
     /// It has no destructor, since apps call Vulkan from theirs.
@@ -17,7 +17,10 @@ struct Returner;
 
 impl Drop for Returner {
     fn drop(&mut self) {
-        OWN.take().inspect(|channel| channel.lock().give_back());
+        // A signal's handler that calls `exit` gets here, perhaps while this thread holds the lock.
+        if let Some(mut channel) = OWN.take().and_then(|it| it.try_lock_for(PATIENCE)) {
+            channel.give_back();
+        }
     }
 }
 

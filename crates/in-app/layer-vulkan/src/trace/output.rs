@@ -14,6 +14,9 @@ use parking_lot::Mutex;
 use super::settings::{DESTINATION, SETTINGS};
 use super::sink::Sink;
 
+/// How long a thread or process that is ending waits for a channel.
+pub const PATIENCE: Duration = Duration::from_millis(200);
+
 struct Output {
     sink: Sink,
     process: String,
@@ -194,7 +197,6 @@ pub fn flush_channels() {
 
 /// For when the process may end next.
 pub fn flush() {
-    const PATIENCE: Duration = Duration::from_millis(200);
     let opened = output_cell().and_then(|cell| cell.get()?.as_ref());
     let Some(output) = opened.filter(|it| it.process_id == std::process::id()) else { return };
     output.flush_channels(PATIENCE);

@@ -47,6 +47,7 @@ struct Followed {
     queue: Queue,
     timeline: Timeline,
     flights: VecDeque<Flight>,
+    /// They have landed, and are yet to be recycled.
     spare: Vec<Carrier>,
 }
 
@@ -171,9 +172,11 @@ impl Queues {
             self.queues.iter().map(|it| it.flights.len()).sum::<usize>() < self.max_carriers;
         let driver = self.driver.clone();
         let Some(followed) = self.followed(handle) else { return };
+        followed.spare.drain(..followed.spare.len().saturating_sub(MAX_SPARE_CARRIERS));
         if stamps > 0 {
             let spare = followed.spare.iter().position(|it| it.capacity >= stamps);
-            let carrier = spare.map(|index| followed.spare.remove(index));
+            let mut carrier = spare.map(|index| followed.spare.remove(index));
+            carrier.take_if(|it| it.recycle().is_err());
             let mut carrier = carrier.or_else(|| {
                 has_room.then(|| Carrier::new(&driver, followed.queue, stamps).ok())?
             });
@@ -215,7 +218,8 @@ impl Queues {
         is_shared
     }
 
-    /// Writes the work that has finished, or does within `bound`.
+    /// Writes the work that has finished, or does within `bound`. It resets and destroys nothing,
+    /// since that calls the app's allocator, which may not be called on the writer's thread.
     pub fn collect(&mut self, bound: Duration) {
         let Some(channel) = self.channel else { return };
         let deadline = (!bound.is_zero()).then(|| Instant::now() + bound);
@@ -238,13 +242,10 @@ impl Queues {
                             Some(Ok(true)) => timeline.clock.recalibrate(&self.driver, now_ns()),
                             None => {}
                         }
-                        let mut carrier = submit.carrier.take();
+                        let carrier = submit.carrier.take();
                         let stamps = carrier.as_ref().map_or(&[][..], Carrier::stamps);
                         timeline.add(&mut channel.lock(), submit, stamps, now_ns());
-                        spare.extend(carrier.take_if(|it| it.recycle().is_ok()));
-                        if spare.len() > MAX_SPARE_CARRIERS {
-                            spare.remove(0);
-                        }
+                        spare.extend(carrier);
                     }
                 }
                 flights.pop_front();

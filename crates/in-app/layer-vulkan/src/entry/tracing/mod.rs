@@ -22,9 +22,9 @@ use crate::vk;
 /// While a dispatch's slice is open, any command that may take time must be seen, to end it.
 pub fn find_for(tracer: &Tracer, name: &CStr) -> vk::VoidFunction {
     let starts = |start: &str| name.to_bytes().starts_with(start.as_bytes());
-    let may_end_slice = tracer.stamps.sharing() != Sharing::Never
-        && starts("vkCmd")
-        && !["vkCmdBind", "vkCmdPush", "vkCmdSet"].into_iter().any(starts);
+    let is_state =
+        ["vkCmdBind", "vkCmdPush", "vkCmdSet"].into_iter().any(starts) && !starts("vkCmdSetEvent");
+    let may_end_slice = tracer.stamps.sharing() != Sharing::Never && starts("vkCmd") && !is_state;
     let unknown =
         || unknown_commands::entry(name).map_err(|_| tracer.stamps.stop_sharing()).ok()?;
     let watched = || vk::recording_entry::<commands::Follower>(name).or_else(unknown);

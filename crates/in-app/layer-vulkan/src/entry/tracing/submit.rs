@@ -37,8 +37,10 @@ pub unsafe fn submit<'a>(
     }
     let has_work = work.dispatches > 0 || work.render_passes > 0;
     let (queues, id) = (&device.tracer().queues, SUBMITS.fetch_add(1, Ordering::Relaxed));
-    let start_ns = now_ns();
-    let frame = queues.lock().count(work, is_labelled, start_ns, fence);
+    // The clock is read after the lock is won, since a wait for the writer is not the driver's time.
+    let (mut locked, start_ns) = (queues.lock(), now_ns());
+    let frame = locked.count(work, is_labelled, start_ns, fence);
+    drop(locked);
     let mut has_flow = has_work;
     let mut follow = |scripts: &[Option<Arc<Script>>]| {
         let scripts: Vec<_> =
