@@ -50,17 +50,27 @@ export function paintTimeline(
 
   lanes.forEach(({ spans }, row) => {
     const top = RULER_PX + row * LANE_PX;
-    let painted = -1;
-    for (const span of spans) {
+    // Thousands of spans can share a pixel: the first one stands for them.
+    for (let painted = 0; painted < width; ) {
+      const span = firstWhere(spans, (it) => across(it.start + it.length) > painted);
+      if (!span || across(span.start) >= width) break;
       const left = Math.max(0, across(span.start));
       const right = Math.min(width, across(span.start + span.length));
-      // Thousands of spans can share a pixel: the first one stands for them.
-      if (right <= 0 || right <= painted) continue;
-      if (left >= width) break;
       paintSpan(context, span, left, right - left, top, style.color);
       painted = Math.max(right, left + 1);
     }
   });
+}
+
+/** `isPast` must hold for every span after the one that it finds. */
+function firstWhere(spans: Span[], isPast: (span: Span) => boolean): Span | undefined {
+  let [low, high] = [0, spans.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (isPast(spans[middle] as Span)) high = middle;
+    else low = middle + 1;
+  }
+  return spans[low];
 }
 
 function paintSpan(

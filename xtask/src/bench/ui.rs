@@ -24,6 +24,7 @@ struct Times {
     draws: u32,
     first_open_ms: f64,
     open_ms: f64,
+    overview_ms: f64,
     sort_by_time_ms: f64,
     sort_by_name_ms: f64,
 }
@@ -43,14 +44,16 @@ pub fn run(args: Args) -> Result<()> {
     table(
         ["", &format!("{} draws", small.draws), &format!("{} draws", large.draws), "Ratio"],
         [
-            row("Open, the first time", |it| it.first_open_ms),
-            row("Open", |it| it.open_ms),
+            row("Open the Explorer, the first time", |it| it.first_open_ms),
+            row("Open the Explorer", |it| it.open_ms),
+            row("Open the Overview", |it| it.overview_ms),
             row("Sort by time", |it| it.sort_by_time_ms),
             row("Sort by name", |it| it.sort_by_name_ms),
         ],
     );
     let mut targets = Targets::default();
-    targets.check("Opens in under 1 s", large.open_ms < 1000.0);
+    let slowest_opening = large.first_open_ms.max(large.open_ms).max(large.overview_ms);
+    targets.check("Opens in under 1 s", slowest_opening < 1000.0);
     let slower_sort = large.sort_by_time_ms.max(large.sort_by_name_ms);
     targets.check("Sorts in under 200 ms", slower_sort < 200.0);
     targets.finish()

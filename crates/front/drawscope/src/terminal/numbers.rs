@@ -6,13 +6,16 @@ pub fn duration(ns: f64) -> String {
     format!("{:.*} {unit}", decimals(ns / size), ns / size)
 }
 
-/// Both ends in one unit: "1.20 to 1.27 ms".
+/// Both ends in one unit, and with the decimals that tell them apart: "1.20 to 1.27 ms".
 pub fn interval(low_ns: Option<f64>, high_ns: Option<f64>) -> Option<String> {
     let (low, high) = (low_ns?, high_ns?);
     let larger = low.abs().max(high.abs());
     let (unit, size) = unit_of(larger);
-    let decimals = decimals(larger / size);
-    Some(format!("{:.decimals$} to {:.decimals$} {unit}", low / size, high / size))
+    let usual = decimals(larger / size);
+    let ends = |decimals: usize| [low, high].map(|ns| format!("{:.decimals$}", ns / size));
+    let apart = (usual..=4).map(ends).find(|[low, high]| low != high);
+    let [low, high] = apart.unwrap_or_else(|| ends(usual));
+    Some(format!("{low} to {high} {unit}"))
 }
 
 pub fn percent(share: f64) -> String {
@@ -75,6 +78,7 @@ mod tests {
     fn an_interval_has_one_unit() {
         assert_eq!(interval(Some(950e3), Some(1.27e6)).unwrap(), "0.95 to 1.27 ms");
         assert_eq!(interval(Some(-12e3), Some(900.0)).unwrap(), "-12.0 to 0.9 µs");
+        assert_eq!(interval(Some(3.7601e6), Some(3.7642e6)).unwrap(), "3.760 to 3.764 ms");
         assert_eq!(interval(None, Some(1.0)), None);
     }
 

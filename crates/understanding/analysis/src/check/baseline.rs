@@ -41,8 +41,9 @@ impl Judge<'_> {
         let Some((high, base)) = cost.delta_high.zip(cost.base) else {
             return case(name, CheckOutcome::CannotTell, change);
         };
-        if let Some(drift) = self.diff.drift.filter(|drift| *drift > self.threshold) {
-            change += &format!(", after {} was put down to a slower machine", percent(drift));
+        if let Some(drift) = self.diff.drift.filter(|drift| drift.abs() > self.threshold) {
+            let (size, way) = (percent(drift.abs()), if drift > 0.0 { "slower" } else { "faster" });
+            change += &format!(", after {size} was put down to a {way} machine");
         }
         let is_unchanged = self.diff.passes.iter().all(|pass| pass.is_same_work);
         if self.is_regression(cost, PairStatus::Paired) {

@@ -11,7 +11,7 @@ use super::tables::{self, Correlation, DrawRow, Table};
 use super::words::Words;
 use super::{Picture, Pictures, Report, Shows};
 use crate::view::FrameView;
-use crate::wording::numbers::{bytes, count, number, time, time_unit};
+use crate::wording::numbers::{bytes, count, ends, time, time_unit};
 use crate::{Analysis, CostUnit, StageFailure, cost};
 
 #[derive(Serialize)]
@@ -150,5 +150,6 @@ fn figures(sources: Sources<'_>) -> Vec<Figure> {
 pub fn range(estimate: Estimate) -> Option<String> {
     let (size, unit) = time_unit(estimate.ns);
     let interval = estimate.interval?;
-    Some(format!("{} – {} {unit}", number(interval.low_ns / size), number(interval.high_ns / size)))
+    let [low, high] = ends(interval.low_ns / size, interval.high_ns / size);
+    Some(format!("{low} – {high} {unit}"))
 }

@@ -10,6 +10,18 @@ pub fn number(value: f64) -> String {
     format!("{value:.decimals$}")
 }
 
+/// Both ends of an interval, with as many more decimals as it takes to tell them apart.
+pub fn ends(low: f64, high: f64) -> [String; 2] {
+    let usual = [low, high].map(number);
+    if usual[0] != usual[1] {
+        return usual;
+    }
+    let shown = usual[0].split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let mut finer =
+        (shown + 1..=4).map(|decimals| [low, high].map(|it| format!("{it:.decimals$}")));
+    finer.find(|[low, high]| low != high).unwrap_or(usual)
+}
+
 /// A whole number with its thousands set apart.
 pub fn count(value: f64) -> String {
     let digits = format!("{:.0}", value.abs());
@@ -51,6 +63,14 @@ pub fn bytes(bytes: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_ends_of_an_interval_differ() {
+        assert_eq!(ends(3.7601, 3.7642), ["3.760", "3.764"]);
+        assert_eq!(ends(454.6, 455.4), ["454.6", "455.4"]);
+        assert_eq!(ends(1.2, 1.34), ["1.20", "1.34"]);
+        assert_eq!(ends(2.5, 2.5), ["2.50", "2.50"]);
+    }
 
     #[test]
     fn numbers_read_well() {

@@ -151,6 +151,7 @@ fn a_frame_that_is_slower_throughout_does_not_pass_as_drift() {
             against_baseline(&compare(&base, &[record(build(), &COSTS, slowness, noise)]), 2.0);
         (CheckOutcome::of(&cases), cases.into_iter().find(|it| it.name == "frame").unwrap().message)
     };
+    assert!(said(0.8).1.contains("was put down to a faster machine"));
     let (outcome, message) = said(1.4);
     assert_eq!(outcome, CheckOutcome::CannotTell);
     assert!(
