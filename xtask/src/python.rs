@@ -1,5 +1,6 @@
 //! The tests in `python/`, which drive the built binary with real clients.
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -9,9 +10,15 @@ use crate::process;
 
 const REQUIREMENTS: &str = "tests/requirements.txt";
 
-/// The binary must be built already. It lies beside this program, and so does the virtual
-/// environment, which is made again only when the requirements change.
+/// The binary must be built already. It lies beside this program.
 pub fn test() -> Result<()> {
+    let name = format!("drawscope{}", env::consts::EXE_SUFFIX);
+    process::run(&mut pytest(&env::current_exe()?.with_file_name(name))?)
+}
+
+/// The command that tests `program`. Its virtual environment lies beside this program, and is made
+/// again only when the requirements change.
+pub fn pytest(program: &Path) -> Result<Command> {
     let own = env::current_exe()?;
     let (project, venv) = (process::root().join("python"), own.with_file_name("python-tests"));
     let python = || {
@@ -30,6 +37,7 @@ pub fn test() -> Result<()> {
     }
     // The tests import the package as a user would get it.
     process::run(python().args(install).args(["--no-build-isolation", "--no-index", "."]))?;
-    let program = own.with_file_name(format!("drawscope{}", env::consts::EXE_SUFFIX));
-    process::run(python().args(["-m", "pytest", "--quiet"]).env("DRAWSCOPE_TEST_PROGRAM", program))
+    let mut pytest = python();
+    pytest.args(["-m", "pytest", "--quiet"]).env("DRAWSCOPE_TEST_PROGRAM", program);
+    Ok(pytest)
 }

@@ -2,6 +2,8 @@
 
 mod accuracy;
 mod compare;
+#[cfg(target_os = "linux")]
+mod faults;
 mod findings;
 mod gles;
 #[cfg(unix)]
@@ -11,6 +13,8 @@ mod http;
 mod import;
 mod many_snapshots;
 mod programs;
+#[cfg(target_os = "linux")]
+mod recording;
 mod report;
 mod server;
 mod synthetic;
@@ -33,6 +37,8 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Benchmark {
     Accuracy(accuracy::Args),
+    #[cfg(target_os = "linux")]
+    Faults(faults::Args),
     Findings(findings::Args),
     Gles(gles::Args),
     Regressions(compare::regressions::Args),
@@ -48,11 +54,21 @@ enum Benchmark {
     Growth(growth::Args),
     #[cfg(target_os = "linux")]
     Telemetry(telemetry::Args),
+    #[cfg(target_os = "linux")]
+    Idle(recording::idle::Args),
+    #[cfg(target_os = "linux")]
+    Memory(recording::memory::Args),
+    #[cfg(target_os = "linux")]
+    CaptureTime(recording::latency::Args),
+    #[cfg(target_os = "linux")]
+    CaptureGrowth(recording::growth::Args),
 }
 
 pub fn run(args: Args) -> Result<()> {
     match args.benchmark {
         Benchmark::Accuracy(args) => accuracy::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::Faults(args) => faults::run(args),
         Benchmark::Findings(args) => findings::run(args),
         Benchmark::Gles(args) => gles::run(args),
         Benchmark::Regressions(args) => compare::regressions::run(args),
@@ -68,6 +84,14 @@ pub fn run(args: Args) -> Result<()> {
         Benchmark::Growth(args) => growth::run(args),
         #[cfg(target_os = "linux")]
         Benchmark::Telemetry(args) => telemetry::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::Idle(args) => recording::idle::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::Memory(args) => recording::memory::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::CaptureTime(args) => recording::latency::run(args),
+        #[cfg(target_os = "linux")]
+        Benchmark::CaptureGrowth(args) => recording::growth::run(args),
     }
 }
 
