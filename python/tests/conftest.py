@@ -1,8 +1,12 @@
 import contextlib
 import os
+import signal
+import tempfile
+from pathlib import Path
 
 import pytest
 from assistant_support import Project
+from fault_support import Place
 from stand_in_model import stand_in_model
 from support import SMALL_DEMO, serve
 
@@ -45,3 +49,14 @@ def model():
 def project(tmp_path, model):
     """The folder that `server` serves, with the stand-in in all three roles."""
     return Project(tmp_path, model.url)
+
+
+@pytest.fixture
+def place(tmp_path):
+    # pytest's folders are too deep to hold a socket.
+    with tempfile.TemporaryDirectory() as temporary:
+        place = Place(tmp_path, Path(temporary))
+        yield place
+        for process in place.processes():
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(process, signal.SIGKILL)

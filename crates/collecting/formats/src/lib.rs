@@ -13,7 +13,7 @@ mod text;
 pub use error::Error;
 pub use export::{
     AttributionRules, Exportable, ExportedFinding, Written, copy_file, export_csv, export_json,
-    export_parquet, export_pysdp,
+    export_parquet, export_pysdp, write_text,
 };
 pub use import::{
     ArchiveSchema, Conversion, Converted, EntrySchema, TableSchema, archive_schema, import,

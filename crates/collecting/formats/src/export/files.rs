@@ -37,6 +37,11 @@ pub(super) fn write_file(
     file.persist(path).map(drop).in_file(path)
 }
 
+/// What was at `path` stays there until all of `text` is written.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
 pub fn copy_file(from: &Path, to: &Path) -> Result<Written> {
     let mut source = File::open(from).in_file(from)?;
     write_file(to, |out| io::copy(&mut source, out).map(drop))?;

@@ -8,7 +8,7 @@ mod text;
 
 use drawscope_capture::{BlobSource, Frame};
 
-pub use self::files::copy_file;
+pub use self::files::{copy_file, write_text};
 pub use self::parquet::export_parquet;
 pub use self::pysdp::{AttributionRules, export_pysdp};
 pub use self::text::{export_csv, export_json};

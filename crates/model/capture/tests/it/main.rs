@@ -1,3 +1,4 @@
 #![cfg(feature = "file")]
 
 mod file;
+mod version_1;

@@ -1,9 +1,6 @@
 //! The steps of pysdp's pipeline that ask a model. Each gives its output in pysdp's shape, with an
 //! `error` if the model answered nothing. With no model set up, they ask none and do not fail.
 
-use std::fs;
-
-use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::{AssistRequest, Cancel, Task, TaskResult};
@@ -57,8 +54,7 @@ impl Service {
                     "> A language model's account of the screenshot.\n\n{}\n",
                     description.text
                 );
-                let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, text));
-                written.with_context(|| format!("cannot write {}", path.display()))?;
+                crate::report::write(&path, &text)?;
                 json!({"path": path.display().to_string()})
             }
             (None, Err(reason)) => json!({"skipped": reason}),

@@ -2,7 +2,6 @@
 
 pub(crate) mod pictures;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
@@ -140,8 +139,7 @@ fn destinations(output: &Path, stem: &str) -> Result<(Option<PathBuf>, Option<Pa
     }
 }
 
-fn write(path: &Path, text: &str) -> Result<()> {
-    let written =
-        path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, text));
-    Ok(written.with_context(|| format!("cannot write {}", path.display()))?)
+/// What was at `path` stays there until the new report is whole.
+pub(crate) fn write(path: &Path, text: &str) -> Result<()> {
+    Ok(drawscope_formats::write_text(path, text).context("cannot write the report")?)
 }
