@@ -7,6 +7,7 @@ use std::process::Command;
 use crate::Result;
 
 pub fn embed(workspace: &Path, out_dir: &Path) -> Result<()> {
+    let (target_dir, mut packages) = (out_dir.join("t"), Vec::new());
     for api in ["vulkan", "gles"] {
         let capitals = api.to_uppercase();
         // It names a finished layer library to embed instead.
@@ -19,11 +20,14 @@ pub fn embed(workspace: &Path, out_dir: &Path) -> Result<()> {
                 out_dir.join("no-layer")
             }
             Some(path) => prebuilt(&variable, path.into())?,
-            None => build(api, workspace, out_dir)?,
+            None => {
+                packages.push(format!("drawscope-layer-{api}"));
+                built_library(api, &target_dir)?
+            }
         };
         println!("cargo::rustc-env=DRAWSCOPE_EMBEDDED_{capitals}_LAYER={}", library.display());
     }
-    Ok(())
+    if packages.is_empty() { Ok(()) } else { build(&packages, workspace, &target_dir) }
 }
 
 fn prebuilt(variable: &str, path: PathBuf) -> Result<PathBuf> {
@@ -37,22 +41,20 @@ fn prebuilt(variable: &str, path: PathBuf) -> Result<PathBuf> {
     Ok(path)
 }
 
-fn build(api: &str, workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
-    let package = format!("drawscope-layer-{api}");
-    // The layer depends on no crate outside these.
+/// In a target folder of their own, since the outer build holds the lock on its one.
+fn build(packages: &[String], workspace: &Path, target_dir: &Path) -> Result<()> {
+    // The layers depend on no crate outside these.
     let crates = ["crates/in-app", "crates/model", "crates/collecting/perfetto"];
     for input in crates.into_iter().chain(["Cargo.toml", "Cargo.lock"]) {
         println!("cargo::rerun-if-changed={}", workspace.join(input).display());
     }
 
-    // The outer build holds the lock on its own target folder.
-    let target_dir = out_dir.join("t");
-    let (target, profile) = (env::var("TARGET")?, env::var("PROFILE")?);
     let mut cargo = Command::new(env::var("CARGO")?);
-    cargo.current_dir(workspace).args(["build", "--locked", "--package", &package]);
-    cargo.args(["--target", &target, "--target-dir"]).arg(&target_dir);
-    cargo.env("CARGO_BUILD_BUILD_DIR", &target_dir);
-    if profile == "release" {
+    cargo.current_dir(workspace).args(["build", "--locked"]);
+    cargo.args(packages.iter().flat_map(|package| ["--package", package]));
+    cargo.args(["--target", &env::var("TARGET")?, "--target-dir"]).arg(target_dir);
+    cargo.env("CARGO_BUILD_BUILD_DIR", target_dir);
+    if env::var("PROFILE")? == "release" {
         cargo.arg("--release");
     }
     // Under `cargo clippy` these would lint the layer a second time.
@@ -63,13 +65,16 @@ fn build(api: &str, workspace: &Path, out_dir: &Path) -> Result<PathBuf> {
     // cannot load.
     cargo.env("CARGO_ENCODED_RUSTFLAGS", "");
     if !cargo.status()?.success() {
-        return Err(format!("{package} did not build").into());
+        return Err(format!("{} did not build", packages.join(" or ")).into());
     }
+    Ok(())
+}
 
+fn built_library(api: &str, target_dir: &Path) -> Result<PathBuf> {
     let file = match env::var("CARGO_CFG_TARGET_OS")?.as_str() {
         "windows" => format!("drawscope_layer_{api}.dll"),
         "macos" => format!("libdrawscope_layer_{api}.dylib"),
         _ => format!("libdrawscope_layer_{api}.so"),
     };
-    Ok(target_dir.join(target).join(profile).join(file))
+    Ok(target_dir.join(env::var("TARGET")?).join(env::var("PROFILE")?).join(file))
 }
