@@ -163,6 +163,13 @@ pub fn rasterizes(draw: &Draw) -> bool {
     matches!(draw.kind, DrawKind::Draw | DrawKind::MeshTasks)
 }
 
+/// A clear, a copy or a state call, which a profiler may list among the draws.
+pub fn is_other_command(draw: &Draw) -> bool {
+    let name = &draw.call.name;
+    let draws = ["Draw", "Execute"].iter().any(|word| name.contains(word));
+    draw.kind == DrawKind::Draw && !name.is_empty() && (!draws || name.contains("DrawBuffer"))
+}
+
 /// Some libraries leave blending on for everything, with factors that simply replace.
 pub fn blends(state: &RenderState) -> bool {
     let written = state.color_targets.iter().filter(|target| target.write_mask != 0);

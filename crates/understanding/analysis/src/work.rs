@@ -3,7 +3,7 @@
 use drawscope_capture::{Draw, Stage};
 
 use crate::cost::sum_known;
-use crate::view::{FrameView, pass_area};
+use crate::view::{FrameView, is_color, is_other_command, pass_area};
 
 /// A pipeline that shades less of its target than this says little about the cost of a pixel:
 /// its time is mostly the fixed cost of drawing at all.
@@ -55,10 +55,12 @@ impl FrameView<'_> {
         [self.fragments(draw), needed].into_iter().flatten().reduce(f64::min)
     }
 
-    /// Pixels drawn, each as often as it was drawn. Unknown for a depth-only draw that has only
-    /// counters, since it runs no fragment shader.
+    /// Pixels drawn, each as often as it was drawn. Depth-only draws and clears run no fragment
+    /// shader, so a count of no fragments tells nothing unless the draw is known to be neither.
     pub fn pixels(&self, draw: &Draw) -> Option<f64> {
-        self.passed(draw).or_else(|| self.fragments(draw).filter(|_| self.writes_color(draw)))
+        let is_telling =
+            |count: &f64| self.writes_color(draw) && (*count > 0.0 || self.shades_its_pixels(draw));
+        self.passed(draw).or_else(|| self.fragments(draw).filter(is_telling))
     }
 
     pub fn target_area(&self, draw: &Draw) -> Option<f64> {
@@ -67,6 +69,13 @@ impl FrameView<'_> {
 
     pub fn total(&self, draws: &[usize], of: impl Fn(&Self, &Draw) -> Option<f64>) -> Option<f64> {
         sum_known(draws.iter().map(|&index| of(self, self.draw(index))))
+    }
+
+    fn shades_its_pixels(&self, draw: &Draw) -> bool {
+        let stages = self.pipeline(draw).map_or(&[][..], |pipeline| &pipeline.stages);
+        self.pass(draw).is_some_and(|pass| pass.attachments.iter().any(is_color))
+            && (stages.is_empty() || stages.iter().any(|it| it.stage == Stage::Fragment))
+            && !is_other_command(draw)
     }
 
     fn submitted(&self, draw: &Draw) -> Option<f64> {

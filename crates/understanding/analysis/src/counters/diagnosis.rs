@@ -3,7 +3,8 @@
 //! The units work in parallel, so a draw takes as long as the slowest. Each check first asks
 //! whether its unit is the one holding the draw up, and then whether the work asked of it is out
 //! of proportion to the pixels drawn. Only the first question's counters are needed, and all of
-//! those are among the 17 that SDPCLI captures by default.
+//! those are among the 17 that SDPCLI captures by default. A counter that is missing is never
+//! taken for a value: without it there is no diagnosis, or none with a saving.
 
 use super::reading::Reading;
 use crate::finding::{Fact, Rule};
@@ -46,34 +47,39 @@ struct Check<'a> {
 /// A diagnosis needs at least one sign that the work is abnormal; `context` only explains.
 fn diagnosis(
     rule: Rule,
-    avoidable_pct: f64,
+    avoidable_pct: Option<f64>,
     context: impl IntoIterator<Item = Option<Fact>>,
     signs: impl IntoIterator<Item = Option<Fact>>,
 ) -> Option<Diagnosis> {
     let signs: Vec<_> = signs.into_iter().flatten().collect();
     (!signs.is_empty()).then(|| Diagnosis {
         rule,
-        avoidable: Some((avoidable_pct / 100.0).clamp(0.0, 1.0)),
+        avoidable: avoidable_pct.map(|pct| (pct / 100.0).clamp(0.0, 1.0)),
         facts: context.into_iter().flatten().chain(signs).collect(),
     })
 }
 
 impl Check<'_> {
     /// The part of the draw's time in which shader cores have anything to do.
-    fn busy(&self) -> f64 {
-        self.reading.pct("shaders_busy_pct").unwrap_or(100.0) / 100.0
+    fn busy(&self) -> Option<f64> {
+        Some(self.reading.pct("shaders_busy_pct")? / 100.0)
+    }
+
+    /// Of the time that shaders are busy.
+    fn vertex_pct(&self) -> Option<f64> {
+        self.reading.pct("time_shading_vertices_pct")
     }
 
     /// Of the draw's whole time. The counters are relative to the time that shaders are busy.
-    fn arithmetic_pct(&self) -> f64 {
+    fn arithmetic_pct(&self) -> Option<f64> {
         let units = ["time_alus_working_pct", "time_efus_working_pct"];
-        self.busy() * units.into_iter().filter_map(|key| self.reading.pct(key)).fold(0.0, f64::max)
+        let working = units.into_iter().filter_map(|key| self.reading.pct(key)).reduce(f64::max);
+        Some(self.busy()? * working?)
     }
 
     /// Of the draw's whole time: all but that in which fragments are shaded.
-    fn front_end_pct(&self) -> f64 {
-        let vertex_pct = self.reading.pct("time_shading_vertices_pct").unwrap_or(100.0);
-        100.0 - self.busy() * (100.0 - vertex_pct)
+    fn front_end_pct(&self) -> Option<f64> {
+        Some(100.0 - self.busy()? * (100.0 - self.vertex_pct()?))
     }
 
     /// Fetching and setting up triangles keeps no shader core busy, so a draw with more vertices
@@ -81,43 +87,48 @@ impl Check<'_> {
     fn is_vertex_bound(&self) -> bool {
         let Self { reading, limits, .. } = self;
         let is_high = |key| reading.pct(key) >= Some(limits.busy_pct);
-        let is_starved = reading.pct("shaders_busy_pct").is_none_or(|busy| busy < limits.busy_pct);
+        let is_starved = reading.pct("shaders_busy_pct").is_some_and(|busy| busy < limits.busy_pct);
+        let is_dense = (reading.vertices.zip(reading.fragments))
+            .is_some_and(|(vertices, fragments)| vertices > fragments / limits.pixels_per_triangle);
         is_high("time_shading_vertices_pct")
             || is_high("vertex_fetch_stall_pct")
-            || (is_starved && reading.vertices > reading.fragments / limits.pixels_per_triangle)
+            || (is_starved && is_dense)
     }
 
     fn geometry(&self) -> Option<Diagnosis> {
         let Self { reading, norms, limits } = self;
         let size = reading.pixels_per_triangle().zip(reading.triangles());
         let dense = size.filter(|(pixels_each, _)| *pixels_each < limits.pixels_per_triangle);
-        let each = reading.vertices / reading.draw_count() as f64;
-        let ratio = norms.vertices.filter(|median| *median > 0.0).map(|median| each / median);
-        let outsized =
-            ratio.filter(|ratio| *ratio >= limits.vertex_count_ratio && reading.fragments == 0.0);
+        let outsized = || {
+            let count = reading.vertices.filter(|_| reading.fragments == Some(0.0))?;
+            let median = norms.vertices.filter(|median| *median > 0.0)?;
+            let ratio = count / reading.draw_count() as f64 / median;
+            (ratio >= limits.vertex_count_ratio).then_some(Fact::Vertices { count, ratio })
+        };
         diagnosis(
             Rule::DenseGeometry,
-            self.front_end_pct() - limits.vertex_time_pct,
+            self.front_end_pct().map(|pct| pct - limits.vertex_time_pct),
             [reading.shown("time_shading_vertices_pct"), reading.shown("vertex_fetch_stall_pct")],
-            [
-                dense.map(|(pixels_each, count)| Fact::Triangles { count, pixels_each }),
-                outsized.map(|ratio| Fact::Vertices { count: reading.vertices, ratio }),
-            ],
+            [dense.map(|(pixels_each, count)| Fact::Triangles { count, pixels_each }), outsized()],
         )
     }
 
     fn vertex_shader(&self) -> Option<Diagnosis> {
         let Self { reading, limits, .. } = self;
-        let pct = Some(self.arithmetic_pct()).filter(|pct| *pct >= limits.busy_pct)?;
-        let clocks_each = reading.clocks * pct / 100.0 / reading.vertices.max(1.0);
-        let slow = Fact::ClocksEach { clocks: clocks_each };
+        // Only that counter says that the arithmetic is the vertices'.
+        self.vertex_pct()?;
+        let pct = self.arithmetic_pct().filter(|pct| *pct >= limits.busy_pct)?;
+        let vertices = reading.vertices.filter(|count| *count > 0.0);
+        let clocks_each = vertices.map(|count| reading.clocks * pct / 100.0 / count);
         diagnosis(
             Rule::CostlyVertexShader,
-            pct - limits.vertex_time_pct,
+            Some(pct - limits.vertex_time_pct),
             [reading.shown("time_shading_vertices_pct"), reading.shown("time_alus_working_pct")],
             [
                 reading.at_least("alu_per_vertex", limits.alu_instructions),
-                (clocks_each >= limits.alu_clocks).then_some(slow),
+                clocks_each
+                    .filter(|it| *it >= limits.alu_clocks)
+                    .map(|clocks| Fact::ClocksEach { clocks }),
             ],
         )
     }
@@ -130,17 +141,21 @@ impl Check<'_> {
 
     fn arithmetic(&self) -> Option<Diagnosis> {
         let Self { reading, limits, .. } = self;
-        let pct = Some(self.arithmetic_pct()).filter(|pct| *pct >= limits.busy_pct)?;
-        let clocks_each = reading.per_fragment(reading.clocks * pct / 100.0);
+        let pct = self.arithmetic_pct().filter(|pct| *pct >= limits.busy_pct)?;
+        // Otherwise the clocks may be the vertex shader's.
+        let is_of_fragments = self.vertex_pct().is_some()
+            || reading.pct("time_shading_fragments_pct") >= Some(limits.busy_pct);
+        let clocks_each =
+            reading.per_fragment(reading.clocks * pct / 100.0).filter(|_| is_of_fragments);
         let is_compute = reading.pct("time_compute_pct") >= Some(limits.busy_pct);
         // Once arithmetic is out of the way, the texture units set the pace.
-        let next_limit = reading.pct("tex_pipes_busy_pct").unwrap_or(0.0);
+        let next_limit = reading.pct("tex_pipes_busy_pct");
         diagnosis(
             if is_compute { Rule::CostlyDispatch } else { Rule::CostlyShader },
-            pct.min(100.0 - next_limit),
+            next_limit.map(|next| pct.min(100.0 - next)),
             [reading.shown("shaders_busy_pct"), reading.shown("time_alus_working_pct")],
             [
-                self.fragment_cost(),
+                self.fragment_cost().filter(|_| is_of_fragments),
                 reading.at_least("alu_per_fragment", limits.alu_instructions),
                 clocks_each
                     .filter(|it| *it >= limits.alu_clocks)
@@ -162,7 +177,7 @@ impl Check<'_> {
         let l2 = reading.at_least("tex_l2_miss_pct", limits.texture_l2_miss_pct);
         diagnosis(
             Rule::TextureTraffic,
-            pct.min(100.0 - self.arithmetic_pct()),
+            self.arithmetic_pct().map(|next| pct.min(100.0 - next)),
             [
                 reading.shown("tex_fetch_stall_pct"),
                 reading.at_least("tex_pipes_busy_pct", limits.busy_pct),
@@ -190,7 +205,7 @@ impl Check<'_> {
         let heavy = reading.per_fragment(bytes).filter(|bytes| *bytes >= limits.bytes_per_fragment);
         diagnosis(
             Rule::MemoryTraffic,
-            pct,
+            Some(pct),
             [reading.shown("stalled_on_system_mem_pct").or(reading.shown("shaders_stalled_pct"))],
             [heavy.map(|bytes| Fact::BytesPerFragment { bytes })],
         )
@@ -199,14 +214,16 @@ impl Check<'_> {
     /// Shaders that wait for neither textures nor memory have too few waves to switch to.
     fn stalls(&self) -> Option<Diagnosis> {
         let Self { reading, limits, .. } = self;
-        let explained = ["tex_fetch_stall_pct", "stalled_on_system_mem_pct"];
-        let explained =
-            explained.into_iter().filter_map(|key| reading.pct(key)).fold(0.0, f64::max);
+        // Without a counter of its stalls, memory has been ruled out by the bytes moved.
+        let has_traffic =
+            reading.pixel_read_bytes().and(reading.sum("write_total_bytes")).is_some();
+        let on_memory = reading.pct("stalled_on_system_mem_pct").or(has_traffic.then_some(0.0))?;
+        let explained = reading.pct("tex_fetch_stall_pct")?.max(on_memory);
         let pct = reading.pct("shaders_stalled_pct")? - explained;
         let context =
             ["shaders_stalled_pct", "wave_context_occupancy_pct", "instruction_cache_miss_pct"];
         let sign = self.fragment_cost().filter(|_| pct >= limits.shader_stall_pct);
-        diagnosis(Rule::StalledShader, pct, context.map(|key| reading.shown(key)), [sign])
+        diagnosis(Rule::StalledShader, Some(pct), context.map(|key| reading.shown(key)), [sign])
     }
 
     /// More fragments than the target has pixels must lie on top of each other. Fewer layers
@@ -216,7 +233,7 @@ impl Check<'_> {
         let least = if reading.draw_count() > 1 { limits.group_layers } else { limits.layers };
         let layers = reading.layers().filter(|layers| *layers >= least)?;
         let sign = Fact::TargetLayers { layers };
-        diagnosis(Rule::Overdraw, 100.0 * (1.0 - 1.0 / layers), [], [Some(sign)])
+        diagnosis(Rule::Overdraw, Some(100.0 * (1.0 - 1.0 / layers)), [], [Some(sign)])
     }
 
     /// Clocks go on counting while other work has the GPU, which leaves every unit looking idle.

@@ -39,7 +39,7 @@ pub fn find(context: Context<'_>, splits: &[CostSplit]) -> Vec<Candidate> {
             fragment_clocks: yardstick.beside(first),
             vertices: first.pass_id.and_then(|pass| median_vertices[pass as usize]),
         };
-        let found = diagnose(&Reading::new(view, draws), &norms, limits)?;
+        let found = diagnose(&Reading::new(view, draws)?, &norms, limits)?;
         let saving_share = found.avoidable.map(|part| part * share);
         let candidate = Candidate::of_draws(view, found.rule, Evidence::Counters, draws);
         let is_material = saving_share.is_none_or(|saving| saving >= least_share);

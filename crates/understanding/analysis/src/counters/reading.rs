@@ -1,4 +1,6 @@
-//! The counters of one draw, or of several taken as one.
+//! The counters of one draw, or of several taken as one. What any of them lacks is unknown.
+
+use drawscope_capture::Draw;
 
 use crate::finding::Fact;
 use crate::view::FrameView;
@@ -10,19 +12,19 @@ pub struct Reading<'a> {
     view: &'a FrameView<'a>,
     draws: &'a [usize],
     pub clocks: f64,
-    pub fragments: f64,
-    pub vertices: f64,
+    pub fragments: Option<f64>,
+    pub vertices: Option<f64>,
 }
 
 impl<'a> Reading<'a> {
-    pub fn new(view: &'a FrameView<'a>, draws: &'a [usize]) -> Self {
-        Self {
+    pub fn new(view: &'a FrameView<'a>, draws: &'a [usize]) -> Option<Self> {
+        Some(Self {
             view,
             draws,
-            clocks: view.total(draws, |view, draw| view.counter(draw, "clocks")).unwrap_or(0.0),
-            fragments: view.total(draws, FrameView::fragments).unwrap_or(0.0),
-            vertices: view.total(draws, FrameView::vertices).unwrap_or(0.0),
-        }
+            clocks: total(view, draws, |draw| view.counter(draw, "clocks"))?,
+            fragments: total(view, draws, |draw| view.fragments(draw)),
+            vertices: total(view, draws, |draw| view.vertices(draw)),
+        })
     }
 
     pub fn draw_count(&self) -> usize {
@@ -30,20 +32,14 @@ impl<'a> Reading<'a> {
     }
 
     pub fn sum(&self, key: &str) -> Option<f64> {
-        self.view.total(self.draws, |view, draw| view.counter(draw, key))
+        total(self.view, self.draws, |draw| self.view.counter(draw, key))
     }
 
     /// Weighted by clocks, as if the counter had run over all the draws.
     pub fn mean(&self, key: &str) -> Option<f64> {
-        let (mut sum, mut weights) = (0.0, 0.0);
-        for draw in self.draws.iter().map(|&index| self.view.draw(index)) {
-            let counter = |key| self.view.counter(draw, key);
-            if let Some((value, clocks)) = counter(key).zip(counter("clocks")) {
-                sum += value * clocks;
-                weights += clocks;
-            }
-        }
-        (weights > 0.0).then(|| sum / weights)
+        let Self { view, draws, clocks, .. } = *self;
+        let weighted = |draw: &Draw| Some(view.counter(draw, key)? * view.counter(draw, "clocks")?);
+        total(view, draws, weighted).filter(|_| clocks > 0.0).map(|sum| sum / clocks)
     }
 
     /// Imported percentages can pass 100, because SDPCLI adds rows together.
@@ -64,29 +60,33 @@ impl<'a> Reading<'a> {
     }
 
     pub fn triangles(&self) -> Option<f64> {
-        self.view.total(self.draws, FrameView::triangles).filter(|count| *count > 0.0)
+        total(self.view, self.draws, |draw| self.view.triangles(draw)).filter(|count| *count > 0.0)
     }
 
     /// Unknown for a depth-only draw, unless the GPU reports the size of its triangles.
     pub fn pixels_per_triangle(&self) -> Option<f64> {
-        let pixels = self.view.total(self.draws, FrameView::pixels);
+        let pixels = total(self.view, self.draws, |draw| self.view.pixels(draw));
         let counted = pixels.zip(self.triangles()).map(|(pixels, triangles)| pixels / triangles);
         counted.or(self.mean("avg_polygon_area").filter(|area| *area > 0.0))
     }
 
     /// Fragments for each pixel of the target.
     pub fn layers(&self) -> Option<f64> {
-        Some(self.fragments / self.view.target_area(self.view.draw(self.draws[0]))?)
+        Some(self.fragments? / self.view.target_area(self.view.draw(self.draws[0]))?)
     }
 
     pub fn per_fragment(&self, amount: f64) -> Option<f64> {
-        (self.fragments > 0.0).then(|| amount / self.fragments)
+        self.fragments.filter(|count| *count > 0.0).map(|count| amount / count)
     }
 
     /// What was read for anything but vertices.
     pub fn pixel_read_bytes(&self) -> Option<f64> {
-        let vertices =
-            self.sum("vertex_mem_read_bytes").unwrap_or(self.vertices * TYPICAL_VERTEX_BYTES);
+        let typical = self.vertices.map(|count| count * TYPICAL_VERTEX_BYTES);
+        let vertices = self.sum("vertex_mem_read_bytes").or(typical)?;
         Some((self.sum("read_total_bytes")? - vertices).max(0.0))
     }
+}
+
+fn total(view: &FrameView<'_>, draws: &[usize], of: impl Fn(&Draw) -> Option<f64>) -> Option<f64> {
+    draws.iter().map(|&index| of(view.draw(index))).sum()
 }

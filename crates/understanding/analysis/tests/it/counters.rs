@@ -114,3 +114,75 @@ fn an_experiment_outranks_the_counters_of_its_draw() {
     crate::experiments::run(&mut scene, &[21], [1.0; 4], 10.0);
     assert_eq!(scene.rules(), []);
 }
+
+/// Takes these counters from every draw.
+fn without(mut scene: Scene, is_missing: impl Fn(&str) -> bool) -> Scene {
+    for draw in &mut scene.frame.draws {
+        let values = draw.counters.iter_mut().zip(&scene.frame.counters);
+        values.filter(|(_, counter)| is_missing(&counter.key)).for_each(|(value, _)| *value = None);
+    }
+    scene
+}
+
+#[test]
+fn clocks_alone_name_no_cause() {
+    let mut scene = without(with_draw(&[]), |key| key != "clocks");
+    scene.frame.draws[20].arguments.index_count = Some(900_000);
+    assert_eq!(scene.rules(), []);
+}
+
+#[test]
+fn a_missing_counter_accuses_no_draw() {
+    let idle_alus = ("time_alus_working_pct", 5.0);
+    let starved = [idle_alus, ("shaders_busy_pct", 20.0), ("vertices_shaded", 9e5)];
+    let stalled = [idle_alus, ("shaders_stalled_pct", 70.0)];
+    for (differences, missing) in [
+        (&starved[..], "fragments_shaded"),
+        (&[idle_alus, ("fragments_shaded", 500.0)], "shaders_busy_pct"),
+        (&[("time_alus_working_pct", 95.0)], "shaders_busy_pct"),
+        (&[("time_shading_vertices_pct", 90.0)], "time_shading_vertices_pct"),
+        (&stalled, "tex_fetch_stall_pct"),
+        (&stalled, "read_total_bytes"),
+    ] {
+        assert_eq!(without(with_draw(differences), |key| key == missing).rules(), [], "{missing}");
+    }
+}
+
+#[test]
+fn a_saving_needs_the_counter_that_bounds_it() {
+    let dense = [("shaders_busy_pct", 20.0), ("fragments_shaded", 500.0)];
+    let missing = [("tex_fetch_stall_pct", 60.0), ("tex_l1_miss_pct", 70.0)];
+    for (rule, differences, missing) in [
+        (Rule::DenseGeometry, &dense[..], "time_shading_vertices_pct"),
+        (Rule::CostlyShader, &[("time_alus_working_pct", 95.0)], "tex_pipes_busy_pct"),
+        (Rule::TextureTraffic, &missing, "time_alus_working_pct"),
+    ] {
+        let finding = without(with_draw(differences), |key| key == missing).only(rule);
+        assert_eq!(finding.saving_share, None, "{rule}");
+    }
+}
+
+#[test]
+fn no_fragments_mean_no_pixels_only_in_a_draw_that_would_shade_them() {
+    let unshaded = || with_draw(&[("fragments_shaded", 0.0), ("time_alus_working_pct", 5.0)]);
+    assert_near(unshaded().only(Rule::NoPixels).saving_share.unwrap(), 0.5);
+    type Doubt = fn(&mut drawscope_capture::Frame);
+    let doubts: [Doubt; 3] = [
+        |frame| frame.passes[0].attachments.clear(),
+        |frame| frame.draws[20].call.name = "glClear".into(),
+        |frame| frame.pipelines[20].stages.truncate(1),
+    ];
+    for doubt in doubts {
+        let mut scene = unshaded();
+        doubt(&mut scene.frame);
+        assert_eq!(scene.rules(), []);
+        // Nor are its triangles then smaller than a pixel.
+        let mut scene = with_draw(&[
+            ("fragments_shaded", 0.0),
+            ("time_alus_working_pct", 5.0),
+            ("time_shading_vertices_pct", 100.0),
+        ]);
+        doubt(&mut scene.frame);
+        assert_eq!(scene.rules(), []);
+    }
+}

@@ -71,7 +71,8 @@ fn counters_of_a_few_draws_are_weighed_against_the_frames_time() {
     let mut scene = frame();
     let busy = [("shaders_busy_pct", 100.0), ("time_alus_working_pct", 100.0)];
     let work = [("clocks", 1e6), ("alu_per_fragment", 900.0)];
-    scene.draw().takes(2000.0).counters(&[busy, work].concat());
+    let untextured = [("tex_pipes_busy_pct", 0.0)];
+    scene.draw().takes(2000.0).counters(&[busy, work].concat()).counters(&untextured);
     let finding = scene.only(Rule::CostlyShader);
     crate::frames::assert_near(finding.saving_share.unwrap(), 2e6 / scene.frame.time.ns().unwrap());
 }
