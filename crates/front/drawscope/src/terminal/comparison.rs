@@ -36,7 +36,10 @@ pub fn describe(compared: &Compared) -> String {
 
     let mut passes: Vec<_> = diff.passes.iter().collect();
     passes.retain(|it| {
-        it.cost.is_beyond_noise() || it.status != PairStatus::Paired || !it.differences.is_empty()
+        it.cost.is_beyond_noise()
+            || it.cost.gap.is_some()
+            || it.status != PairStatus::Paired
+            || !it.differences.is_empty()
     });
     passes.sort_by(|a, b| size(&b.cost).total_cmp(&size(&a.cost)));
     if !passes.is_empty() {
@@ -154,6 +157,7 @@ fn entry(diff: &Diff, name: &str, cost: &CostChange, differences: &[Difference])
         CostVerdict::Slower => style("slower").red(),
         CostVerdict::Faster => style("faster").green(),
         CostVerdict::WithinNoise => style("in noise").dim(),
+        CostVerdict::Unmeasured if cost.delta.is_some() => style("unknown").yellow(),
         CostVerdict::Unmeasured => style("no cost").dim(),
     };
     let costs =

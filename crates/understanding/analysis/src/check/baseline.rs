@@ -48,6 +48,8 @@ impl Judge<'_> {
         let is_unchanged = self.diff.passes.iter().all(|pass| pass.is_same_work);
         if self.is_regression(cost, PairStatus::Paired) {
             case(name, CheckOutcome::Failed, change)
+        } else if self.gap_may_hide(cost) {
+            case(name, CheckOutcome::CannotTell, change)
         } else if self.is_over(cost) {
             case(name, CheckOutcome::CannotTell, hidden_by_noise(&change))
         } else if self.stayed_slower(cost) {
@@ -72,6 +74,8 @@ impl Judge<'_> {
             && share_of(pass.cost.base.or(pass.cost.new)) > Some(self.threshold);
         let (outcome, message) = if self.is_regression(&pass.cost, pass.status) {
             (CheckOutcome::Failed, change)
+        } else if self.gap_may_hide(&pass.cost) {
+            (CheckOutcome::CannotTell, change)
         } else if is_unexplained || self.stayed_slower(&pass.cost) {
             (CheckOutcome::CannotTell, self.machine_or_build(&pass.cost))
         } else if is_unmeasured {
@@ -83,6 +87,11 @@ impl Judge<'_> {
         if names_draws && outcome != CheckOutcome::Passed {
             let changed = self.diff.draws.iter().filter(|it| it.is_other_work() && it.is_in(pass));
             causes.extend(changed.take(MOST_SUSPECTS).map(DrawDiff::summary));
+        }
+        if outcome == CheckOutcome::CannotTell && pass.cost.gap.is_some() {
+            let lacking =
+                self.diff.draws.iter().filter(|it| it.cost.gap.is_some() && it.is_in(pass));
+            causes.extend(lacking.take(MOST_SUSPECTS).map(without_cost));
         }
         CheckCase { causes, ..case(format!("pass {}", pass.name), outcome, message) }
     }
@@ -142,16 +151,39 @@ impl Judge<'_> {
         cost.share > Some(self.threshold)
     }
 
+    /// Whether it is over whatever the draws without a cost took: at the least nothing, and at the
+    /// most anything.
+    fn is_surely_over(&self, cost: &CostChange) -> bool {
+        let Some(gap) = cost.gap else { return self.is_over(cost) };
+        let least = |(share, delta): (f64, f64)| share * (1.0 - gap.base_cost / delta);
+        gap.base_draws == 0 && cost.share.zip(cost.delta).map(least) > Some(self.threshold)
+    }
+
+    /// Whether the draws without a cost could take it over.
+    fn gap_may_hide(&self, cost: &CostChange) -> bool {
+        cost.gap.is_some_and(|gap| {
+            let most = cost.delta.unwrap_or(0.0) + gap.new_cost;
+            gap.new_draws > 0 || most > self.threshold * self.diff.frame.base.unwrap_or(0.0)
+        })
+    }
+
     /// Added work may stand in for work that was removed, so it counts only if the frame grew too.
     fn is_regression(&self, cost: &CostChange, status: PairStatus) -> bool {
         cost.verdict == CostVerdict::Slower
-            && self.is_over(cost)
-            && (status == PairStatus::Paired || self.is_over(&self.diff.frame))
+            && self.is_surely_over(cost)
+            && (status == PairStatus::Paired || self.is_surely_over(&self.diff.frame))
     }
 }
 
 fn hidden_by_noise(change: &str) -> String {
     format!("{change}: the noise could hide a regression; {MORE_DATA}")
+}
+
+fn without_cost(draw: &DrawDiff) -> String {
+    let is_new = draw.cost.gap.is_some_and(|gap| gap.new_draws > 0);
+    let (side, place) = if is_new { ("new", draw.new) } else { ("base", draw.base) };
+    let id = place.map(|place| place.api_id).unwrap_or_default();
+    format!("{} (draw {id}) has no cost on the {side} side", draw.name)
 }
 
 fn draw_case(draw: &DrawDiff, outcome: CheckOutcome, message: String) -> CheckCase {

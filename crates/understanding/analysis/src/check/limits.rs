@@ -11,7 +11,7 @@ use crate::CostUnit;
 use crate::diff::{
     Level, Machine, Quantity, Side, cost_text, flaws, is_beyond_noise, newest_build, pass_name,
 };
-use crate::view::{FrameView, rasterizes};
+use crate::view::{FrameView, is_other_command, rasterizes};
 use crate::wording::numbers::count;
 
 /// How many of the names that there are an error lists.
@@ -163,7 +163,8 @@ fn judge_count(limit: &Limit, side: &Side<'_>, selections: &[Selection]) -> (Che
             Measure::Pixels => view.pixels(draw),
             _ => Some(1.0),
         };
-        let counts = selection.draws.iter().map(|at| of_draw(view.draw(*at)));
+        let draws = selection.draws.iter().map(|at| view.draw(*at));
+        let counts = draws.map(|draw| of_draw(draw).or(is_other_command(draw).then_some(0.0)));
         let total = if limit.measure == Measure::Passes {
             let drawn_in =
                 selection.draws.iter().filter_map(|at| Some(view.draw(*at).pass_id? as usize));
@@ -219,19 +220,24 @@ fn judge_cost(
         return (CheckOutcome::CannotTell, format!("the capture has no {what} for it"));
     }
     let most = if unit == CostUnit::Ns { limit.most * 1e6 } else { limit.most };
+    let unless_short = |message: String| match unmeasured {
+        0 => (CheckOutcome::Passed, message),
+        _ => (
+            CheckOutcome::CannotTell,
+            format!("{message}, but no cost is known for {unmeasured} of its draws"),
+        ),
+    };
     // Draws that hide others can cost less than nothing, and then there is no logarithm.
     let level = Level::of(&totals).filter(|level| level.log.is_finite());
     let Some(level) = level else {
         let greatest = totals.iter().map(|it| it.1.value).fold(f64::MIN, f64::max);
-        let outcome = if greatest > most { CheckOutcome::CannotTell } else { CheckOutcome::Passed };
-        return (
-            outcome,
-            format!(
-                "up to {} of {} allowed",
-                cost_text(greatest, Some(unit)),
-                cost_text(most, Some(unit))
-            ),
-        );
+        let [cost, allowed] = [greatest, most].map(|cost| cost_text(cost, Some(unit)));
+        let message = format!("up to {cost} of {allowed} allowed");
+        return if greatest > most {
+            (CheckOutcome::CannotTell, message)
+        } else {
+            unless_short(message)
+        };
     };
     let variance = Machine::new([side, side], Some(unit)).alone().variance(level, &[level]);
     let (low, high) = Quantity { value: level.log, variance }.interval();
@@ -243,12 +249,7 @@ fn judge_cost(
         (CheckOutcome::Failed, message)
     } else if excess.value > 0.0 {
         (CheckOutcome::CannotTell, format!("{message}: over, but within the noise between runs"))
-    } else if unmeasured > 0 {
-        (
-            CheckOutcome::CannotTell,
-            format!("{message}, but {unmeasured} of its passes or draws have no cost"),
-        )
     } else {
-        (CheckOutcome::Passed, message)
+        unless_short(message)
     }
 }

@@ -1,5 +1,6 @@
 //! The change in cost of each draw, each pass and the frame.
 
+use super::gaps::Gaps;
 use super::noise::{Quantity, is_beyond_noise, robust_deviation};
 use super::pairing::Pairing;
 use super::side::{Level, Measures, Side};
@@ -17,6 +18,7 @@ const NO_UNIT: &str = "the two sides have no measure of cost in common";
 
 pub struct Costs<'a> {
     pub unit: Option<CostUnit>,
+    pub gaps: Gaps,
     sides: [&'a Side<'a>; 2],
     measures: [Measures; 2],
     machine: Machine,
@@ -25,6 +27,8 @@ pub struct Costs<'a> {
     /// For each draw of each side, its pair of passes and its position among that one's members.
     seats: [Vec<(usize, usize)>; 2],
     frames: [f64; 2],
+    /// What shares are parts of: the base frame, with the new side's cost for a draw that it lacks.
+    whole: f64,
     /// The weights of the draws whose work differs, together.
     changed_weight: f64,
 }
@@ -49,8 +53,11 @@ impl<'a> Costs<'a> {
         let units = [base.last().view.costs.unit, Some(CostUnit::Ns), Some(CostUnit::Clocks)];
         let unit = units.into_iter().flatten().find(|unit| base.has(*unit) && new.has(*unit));
         let noise = unit.map_or(0.0, |unit| import_noise(sides, draws, unit));
-        let measures = sides.map(|side| {
-            let mut measures = side.measure(unit.unwrap_or(CostUnit::Ns), noise);
+        let gaps = Gaps::new(sides, draws, unit);
+        let measures = [0, 1].map(|side| {
+            let is_left_out = |draw| gaps.leaves_out(side, draw);
+            let mut measures =
+                sides[side].measure(unit.unwrap_or(CostUnit::Ns), noise, is_left_out);
             if unit.is_none() {
                 measures.passes.fill(None);
             }
@@ -65,19 +72,23 @@ impl<'a> Costs<'a> {
             members: Vec::new(),
             fit: None,
         };
+        let frames: [f64; 2] =
+            [0, 1].map(|side| measures[side].passes.iter().flatten().map(|it| it.cost()).sum());
+        let gap = gaps.of_frame();
         let mut costs = Self {
             unit,
+            gaps,
             sides,
             machine: Machine::new(sides, unit),
             passes: pairing.passes.rows().zip(passes).map(pair).collect(),
             seats: sides.map(|side| vec![(0, 0); side.last().draws.len()]),
-            frames: [0, 1]
-                .map(|side| measures[side].passes.iter().flatten().map(|it| it.cost()).sum()),
+            frames,
+            whole: frames[0] + gap.base_cost + gap.new_cost,
             measures,
             changed_weight: 0.0,
         };
         let changed = draws.iter().filter(|draw| draw.is_other_work());
-        costs.changed_weight = changed.map(|it| costs.weight(costs.draw_costs(places(it)))).sum();
+        costs.changed_weight = changed.map(|it| costs.weight(costs.draw_costs(it.places()))).sum();
         costs.seat(draws, least);
         for at in 0..costs.passes.len() {
             let pass = &costs.passes[at];
@@ -98,7 +109,7 @@ impl<'a> Costs<'a> {
             }
         }
         for draw in draws {
-            let places = places(draw);
+            let places = draw.places();
             let row =
                 |side: usize| Some(rows[side][self.sides[side].last().slot_of(places[side]?)]);
             let own_rows = [row(0), row(1)];
@@ -122,7 +133,7 @@ impl<'a> Costs<'a> {
     }
 
     pub fn of_draw(&self, draw: &DrawDiff) -> CostChange {
-        let places = places(draw);
+        let places = draw.places();
         let mut seats: Vec<_> = (0..2).filter_map(|it| Some(self.seats[it][places[it]?])).collect();
         seats.dedup();
         let of_pass = if let [(row, at)] = seats[..] { self.borrowed(row, at) } else { None };
@@ -133,7 +144,8 @@ impl<'a> Costs<'a> {
             let unmeasured = (0..2).filter_map(time).find(|time| time.estimate.is_none());
             unmeasured.and_then(|time| time.reason.clone())
         });
-        CostChange { is_of_pass: of_pass.is_some(), ..change }
+        let gap = self.gaps.of((0..2).filter_map(|side| Some((side, places[side]?))));
+        gap.qualify(CostChange { is_of_pass: of_pass.is_some(), ..change })
     }
 
     pub fn of_pass(&self, row: usize) -> CostChange {
@@ -144,7 +156,11 @@ impl<'a> Costs<'a> {
             let passes = &self.sides[unmeasured].last().view.frame.passes;
             passes.get(pass.slots[unmeasured]?)?.time.reason.clone()
         });
-        of_whole(change, pass.least_new())
+        let draws =
+            (0..2).filter_map(|side| Some((side, pass.slots[side]?))).flat_map(|(side, slot)| {
+                self.sides[side].draws_in(slot).into_iter().map(move |at| (side, at))
+            });
+        self.gaps.of(draws).qualify(of_whole(change, pass.least_new()))
     }
 
     /// One disturbance can move all passes, so their deviations are added, not their variances.
@@ -156,7 +172,8 @@ impl<'a> Costs<'a> {
         };
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
         let least_new = self.passes.iter().filter_map(PassPair::least_new).reduce(|a, b| a + b);
-        of_whole(self.change(costs, (changes.reduce(add), 1.0), || None), least_new)
+        let change = self.change(costs, (changes.reduce(add), 1.0), || None);
+        self.gaps.of_frame().qualify(of_whole(change, least_new))
     }
 
     pub fn drift_of(&self, row: usize) -> Option<PassDrift> {
@@ -243,7 +260,7 @@ impl<'a> Costs<'a> {
     /// Draws whose work differs are the suspects before any time is seen, so they are a family of
     /// their own, and a lone one needs no more evidence than the frame does.
     fn draw_weight(&self, draw: &DrawDiff) -> f64 {
-        let weight = self.weight(self.draw_costs(places(draw)));
+        let weight = self.weight(self.draw_costs(draw.places()));
         if draw.is_other_work() && weight > 0.0 { weight / self.changed_weight } else { weight }
     }
 
@@ -270,13 +287,14 @@ impl<'a> Costs<'a> {
             delta: Some(delta.value),
             delta_low: Some(low),
             delta_high: Some(high),
-            share: Some(delta.value / self.frames[0]).filter(|share| share.is_finite()),
+            share: Some(delta.value / self.whole).filter(|share| share.is_finite()),
             verdict: match is_beyond_noise(delta, weight) {
                 true if delta.value > 0.0 => CostVerdict::Slower,
                 true => CostVerdict::Faster,
                 false => CostVerdict::WithinNoise,
             },
             reason: None,
+            gap: None,
         }
     }
 }
@@ -297,13 +315,9 @@ fn of_whole(change: CostChange, least_new: Option<f64>) -> CostChange {
     CostChange { least_new, delta_low, ..change }
 }
 
-fn places(draw: &DrawDiff) -> [Option<usize>; 2] {
-    [draw.base, draw.new].map(|place| Some(place?.draw_index))
-}
-
 fn import_noise(sides: [&Side<'_>; 2], draws: &[DrawDiff], unit: CostUnit) -> f64 {
     let ratio = |draw: &DrawDiff| {
-        let cost = |side: usize| sides[side].last_cost(places(draw)[side]?, unit);
+        let cost = |side: usize| sides[side].last_cost(draw.places()[side]?, unit);
         Some((cost(1)? / cost(0)?).ln()).filter(|ratio| ratio.is_finite())
     };
     let alike = draws.iter().filter(|draw| !draw.is_clearly_other_work());

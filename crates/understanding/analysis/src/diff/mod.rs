@@ -1,11 +1,12 @@
 //! Compares two builds: what pairs with what, what differs, and which changes of cost are real.
 //!
-//! `pairing` and `differences` look only at the work, `side`, `speed` and `costs` only at its cost.
+//! `pairing` and `differences` look only at the work, `side`, `gaps`, `speed` and `costs` at its cost.
 
 mod builds;
 mod clocks;
 mod costs;
 mod differences;
+mod gaps;
 mod identity;
 mod noise;
 mod pairing;
@@ -49,8 +50,12 @@ pub fn diff(base: &[&Frame], new: &[&Frame]) -> Diff {
         pass.is_same_work = costs.is_same_work(slot);
     }
     let (frame, drift) = (costs.of_frame(), costs.drift());
-    let (unit, noise) = (costs.unit, costs.noise());
-    passes.retain(|pass| pass.base_pass_id.or(pass.new_pass_id).is_some() || pass.cost.is_known());
+    let (unit, noise, notes) = (costs.unit, costs.noise(), costs.gaps.notes());
+    passes.retain(|pass| {
+        pass.base_pass_id.or(pass.new_pass_id).is_some()
+            || pass.cost.is_known()
+            || pass.cost.gap.is_some()
+    });
     let count = |test: fn(&DrawDiff) -> bool| draws.iter().filter(|draw| test(draw)).count();
     let counts = PairCounts {
         paired: count(|draw| draw.status == PairStatus::Paired),
@@ -66,7 +71,7 @@ pub fn diff(base: &[&Frame], new: &[&Frame]) -> Diff {
         drift,
         noise,
         obstacles: suitability::obstacles(&base, &new, unit),
-        notes: Vec::new(),
+        notes,
         counts,
         spike: spike::account((views[0].frame, views[1].frame), &passes, &draws),
         passes,

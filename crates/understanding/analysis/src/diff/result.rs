@@ -80,8 +80,24 @@ pub struct CostChange {
     /// `delta` as a share of the base frame.
     pub share: Option<f64>,
     pub verdict: CostVerdict,
-    /// Why there is no `delta`.
+    /// Why it is `unmeasured`.
     pub reason: Option<String>,
+    /// Draws without a cost, which `delta` leaves out.
+    pub gap: Option<CostGap>,
+}
+
+/// Draws that have no cost on a side, where a pass's cost is the sum of its draws'.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(utoipa::ToSchema))]
+pub struct CostGap {
+    /// How many have none on the base side.
+    pub base_draws: usize,
+    /// How many have none on the new side.
+    pub new_draws: usize,
+    /// The part of `base` that belongs to draws with no cost on the new side.
+    pub base_cost: f64,
+    /// The part of `new` that belongs to draws with no cost on the base side.
+    pub new_cost: f64,
 }
 
 /// `slower` and `faster` allow for the number of things compared.
@@ -206,6 +222,26 @@ impl PairStatus {
     }
 }
 
+impl CostGap {
+    /// "2 draws with no cost on the new side"
+    pub fn describe(&self) -> String {
+        let sides = [(self.base_draws, "base"), (self.new_draws, "new")];
+        let lacking = sides.into_iter().filter(|(draws, _)| *draws > 0);
+        let parts: Vec<_> = lacking
+            .map(|(draws, side)| format!("{} with no cost on the {side} side", draws_text(draws)))
+            .collect();
+        if parts.is_empty() {
+            "draws that moved to or from another pass, and have no cost there".to_owned()
+        } else {
+            parts.join(" and ")
+        }
+    }
+}
+
+pub(super) fn draws_text(draws: usize) -> String {
+    format!("{} draw{}", numbers::count(draws as f64), if draws == 1 { "" } else { "s" })
+}
+
 impl CostChange {
     pub fn is_beyond_noise(&self) -> bool {
         matches!(self.verdict, CostVerdict::Slower | CostVerdict::Faster)
@@ -224,14 +260,23 @@ impl CostChange {
         let [delta, low, high] = [delta, low, high].map(|cost| signed_cost(cost, unit));
         let share = self.share.map(|it| format!(", {:+.1}% of the frame", 100.0 * it));
         let source = if self.is_of_pass { ", going by its pass" } else { "" };
-        format!("{delta} ({low} to {high}){}{source}", share.unwrap_or_default())
+        let gap = self.gap.map_or(String::new(), |it| format!(", leaving out {}", it.describe()));
+        format!("{delta} ({low} to {high}){}{source}{gap}", share.unwrap_or_default())
     }
 }
 
 impl DrawDiff {
     /// Whether there is anything to say of it.
     pub fn is_notable(&self) -> bool {
-        self.cost.is_beyond_noise() || self.is_other_work() || self.is_moved
+        self.cost.is_beyond_noise()
+            || self.cost.gap.is_some()
+            || self.is_other_work()
+            || self.is_moved
+    }
+
+    /// Its index on each side.
+    pub(super) fn places(&self) -> [Option<usize>; 2] {
+        [self.base, self.new].map(|place| Some(place?.draw_index))
     }
 
     pub(crate) fn is_other_work(&self) -> bool {

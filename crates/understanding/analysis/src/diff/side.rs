@@ -6,6 +6,7 @@ use super::identity::Known;
 use super::noise::{Quantity, mean, scatter};
 use super::pairing::Pairing;
 use crate::CostUnit;
+use crate::view::is_other_command;
 
 /// A draw's share of its pass differs between runs by at least this part of itself.
 const LEAST_DRAW_NOISE: f64 = 0.005;
@@ -87,10 +88,52 @@ impl<'a> Side<'a> {
         draw_cost(self.last(), draw, unit, 0.0).map(|cost| cost.value)
     }
 
+    /// The cost of a draw of the last frame, in the newest frame that has one for it.
+    pub fn any_cost(&self, draw: usize, unit: CostUnit, imported_noise: f64) -> Option<Quantity> {
+        let mut frames = self.frames.iter().enumerate().rev();
+        frames.find_map(|(at, known)| draw_cost(known, self.place(at, draw)?, unit, imported_noise))
+    }
+
+    /// Whether the pass of a draw of the last frame has no cost but the sum of its draws'.
+    pub fn is_summed(&self, draw: usize, unit: CostUnit) -> bool {
+        let view = &self.last().view;
+        unit != CostUnit::Ns || view.pass(view.draw(draw)).is_none_or(|it| it.time.ns().is_none())
+    }
+
+    /// Of the last frame.
+    pub fn draws_in(&self, slot: usize) -> Vec<usize> {
+        let last = self.last();
+        let loose = || (0..last.draws.len()).filter(|at| last.slot_of(*at) == slot).collect();
+        last.view.pass_draws.get(slot).map_or_else(loose, Vec::clone)
+    }
+
+    /// Where a draw of the last frame is in one of the frames.
+    fn place(&self, frame: usize, draw: usize) -> Option<usize> {
+        self.pairings.get(frame).map_or(Some(draw), |it| it.draws.partners[0][draw])
+    }
+
     /// `imported_noise` is that of a cost from another tool, which has no interval, as a share of it.
-    pub fn measure(&self, unit: CostUnit, imported_noise: f64) -> Measures {
-        let samples: Vec<_> =
-            self.frames.iter().map(|frame| Sample::of(frame, unit, imported_noise)).collect();
+    pub fn measure(
+        &self,
+        unit: CostUnit,
+        imported_noise: f64,
+        is_left_out: impl Fn(usize) -> bool,
+    ) -> Measures {
+        let last = self.last().view.frame;
+        let known_costs: Vec<_> =
+            (0..last.draws.len()).map(|draw| self.any_cost(draw, unit, imported_noise)).collect();
+        let sample = |(frame, known): (usize, &Known<'_>)| {
+            let draws = draw_costs(known, unit, imported_noise);
+            // A cost that this frame alone lacks is that of another, or its sum would be short.
+            let mut terms = draws.clone();
+            for (draw, elsewhere) in known_costs.iter().enumerate() {
+                if let Some(at) = self.place(frame, draw) {
+                    terms[at] = terms[at].or(*elsewhere).filter(|_| !is_left_out(draw));
+                }
+            }
+            Sample { passes: pass_costs(known, &terms, unit, imported_noise), draws }
+        };
+        let samples: Vec<_> = self.frames.iter().enumerate().map(sample).collect();
         let level = |slot: usize| {
             let found = |(at, sample): (usize, &Sample)| {
                 let slot =
@@ -101,8 +144,7 @@ impl<'a> Side<'a> {
         };
         let share = |draw: usize| {
             let found = |(at, sample): (usize, &Sample)| {
-                let draw =
-                    self.pairings.get(at).map_or(Some(draw), |it| it.draws.partners[0][draw])?;
+                let draw = self.place(at, draw).filter(|_| !is_left_out(draw))?;
                 let (pass, is_replayed) = sample.passes[self.frames[at].slot_of(draw)]?;
                 let mut share = sample.draws[draw]?.times(1.0 / pass.value);
                 // An ablation is found as a share of the replayed pass, and its interval then takes
@@ -121,7 +163,6 @@ impl<'a> Side<'a> {
             share.variance += (LEAST_DRAW_NOISE * share.value).powi(2) / self.run_count() as f64;
             Some(share)
         };
-        let last = self.last().view.frame;
         Measures {
             passes: (0..=last.passes.len()).map(level).collect(),
             shares: (0..last.draws.len()).map(share).collect(),
@@ -129,7 +170,7 @@ impl<'a> Side<'a> {
     }
 
     /// The cost of some passes and draws in one of the frames, if any of them was measured, and
-    /// how many of them were not. A pass without draws, such as a copy, is not missed.
+    /// how many draws that sum lacks. A clear or a copy without a cost is not missed.
     pub fn total(
         &self,
         frame: usize,
@@ -137,14 +178,17 @@ impl<'a> Side<'a> {
         unit: CostUnit,
     ) -> (Option<Quantity>, usize) {
         let known = &self.frames[frame];
-        let sample = Sample::of(known, unit, 0.0);
-        let passes = passes
-            .iter()
-            .filter(|at| sample.passes[**at].is_some() || !known.view.pass_draws[**at].is_empty());
-        let passes = passes.map(|at| sample.passes[*at].map(|pass| pass.0));
-        let costs: Vec<_> = passes.chain(draws.iter().map(|at| sample.draws[*at])).collect();
-        let missing = costs.iter().filter(|cost| cost.is_none()).count();
-        ((missing < costs.len()).then(|| costs.into_iter().flatten().sum()), missing)
+        let (view, of_draws) = (&known.view, draw_costs(known, unit, 0.0));
+        let of_passes = pass_costs(known, &of_draws, unit, 0.0);
+        let is_summed =
+            |at: &&usize| unit != CostUnit::Ns || view.frame.passes[**at].time.ns().is_none();
+        let terms = passes.iter().filter(is_summed).flat_map(|at| &view.pass_draws[*at]);
+        let is_missed =
+            |at: &&usize| of_draws[**at].is_none() && !is_other_command(view.draw(**at));
+        let missing = terms.chain(draws).filter(is_missed).count();
+        let passes = passes.iter().filter_map(|at| Some(of_passes[*at]?.0));
+        let costs: Vec<_> = passes.chain(draws.iter().filter_map(|at| of_draws[*at])).collect();
+        ((!costs.is_empty()).then(|| costs.into_iter().sum()), missing)
     }
 }
 
@@ -173,29 +217,35 @@ impl Level {
     }
 }
 
-impl Sample {
-    fn of(known: &Known<'_>, unit: CostUnit, imported_noise: f64) -> Self {
-        let frame = known.view.frame;
-        let draws: Vec<_> =
-            (0..frame.draws.len()).map(|at| draw_cost(known, at, unit, imported_noise)).collect();
-        let mut sums = vec![Quantity::default(); frame.passes.len() + 1];
-        for (at, cost) in draws.iter().enumerate() {
-            let sum = &mut sums[known.slot_of(at)];
-            *sum = cost.iter().copied().chain([*sum]).sum();
-        }
-        // A spike happened once, so its one time is the very thing that is asked about.
-        let is_spike = frame.pacing.is_some_and(|pacing| pacing.is_spike);
-        let unrepeated_noise = if is_spike { 0.0 } else { UNREPEATED_PASS_NOISE };
-        let pass = |(slot, sum): (usize, Quantity)| {
-            let time = frame.passes.get(slot).map(|it| &it.time).filter(|_| unit == CostUnit::Ns);
-            let timed = time.and_then(|time| {
-                let cost = quantity(time, imported_noise, unrepeated_noise)?;
-                Some((cost, time.method == Some(Method::Replay)))
-            });
-            Some(timed.unwrap_or((sum, false))).filter(|(cost, _)| cost.value > 0.0)
-        };
-        Self { passes: sums.into_iter().enumerate().map(pass).collect(), draws }
+/// As in [`Sample::passes`]. A pass with no time of its own costs the sum of these `draws`.
+fn pass_costs(
+    known: &Known<'_>,
+    draws: &[Option<Quantity>],
+    unit: CostUnit,
+    imported_noise: f64,
+) -> Vec<Option<(Quantity, bool)>> {
+    let frame = known.view.frame;
+    let mut sums = vec![Quantity::default(); frame.passes.len() + 1];
+    for (at, cost) in draws.iter().enumerate() {
+        let sum = &mut sums[known.slot_of(at)];
+        *sum = cost.iter().copied().chain([*sum]).sum();
     }
+    // A spike happened once, so its one time is the very thing that is asked about.
+    let is_spike = frame.pacing.is_some_and(|pacing| pacing.is_spike);
+    let unrepeated_noise = if is_spike { 0.0 } else { UNREPEATED_PASS_NOISE };
+    let pass = |(slot, sum): (usize, Quantity)| {
+        let time = frame.passes.get(slot).map(|it| &it.time).filter(|_| unit == CostUnit::Ns);
+        let timed = time.and_then(|time| {
+            let cost = quantity(time, imported_noise, unrepeated_noise)?;
+            Some((cost, time.method == Some(Method::Replay)))
+        });
+        Some(timed.unwrap_or((sum, false))).filter(|(cost, _)| cost.value > 0.0)
+    };
+    sums.into_iter().enumerate().map(pass).collect()
+}
+
+fn draw_costs(known: &Known<'_>, unit: CostUnit, imported_noise: f64) -> Vec<Option<Quantity>> {
+    (0..known.draws.len()).map(|at| draw_cost(known, at, unit, imported_noise)).collect()
 }
 
 fn draw_cost(
@@ -229,5 +279,8 @@ pub fn is_same_run(earlier: &Frame, later: &Frame) -> bool {
     let (a, b) = (&earlier.source, &later.source);
     let follows =
         a.frame_number.zip(b.frame_number).is_some_and(|(a, b)| b.checked_sub(a) == Some(1));
-    follows && (&a.command, &a.path, &a.name) == (&b.command, &b.path, &b.name)
+    // In these, each frame has a path of its own.
+    let is_single = |kind| matches!(kind, SourceKind::Export | SourceKind::PysdpFolder);
+    let is_one_source = a.path == b.path || (is_single(a.kind) && is_single(b.kind));
+    follows && is_one_source && (&a.command, &a.name) == (&b.command, &b.name)
 }

@@ -5,6 +5,8 @@
 //! shrinking share says how much the whole has grown. Each reading is weighted by its precision, so
 //! a steady GPU goes by its times and a shared CPU by its shares.
 
+use drawscope_capture::SourceKind;
+
 use super::noise::{Quantity, is_beyond_noise};
 use super::side::{Level, Side};
 use super::{PassDrift, RunNoise};
@@ -69,7 +71,10 @@ pub struct Fit {
 
 impl Machine {
     pub fn new(sides: [&Side<'_>; 2], unit: Option<CostUnit>) -> Self {
-        let is_software = sides.iter().any(|side| side.last().view.frame.source.device.is_software);
+        // A table of draws does not say what ran them, so the noisier machine is assumed.
+        let is_software = sides.iter().map(|side| &side.last().view.frame.source).any(|it| {
+            it.device.is_software || (it.kind == SourceKind::Export && it.device.gpu.is_none())
+        });
         let counts_clocks = unit == Some(CostUnit::Clocks);
         let spans = sides.map(|side| {
             let times = side.frames.iter().map(|it| it.view.frame.source.captured_at.as_ref());

@@ -29,7 +29,7 @@ pub fn obstacles(base: &Side<'_>, new: &Side<'_>, unit: Option<CostUnit>) -> Vec
     if unit.is_none() {
         obstacles.push("the two sides have no measure of cost in common".to_owned());
     } else if unit == Some(CostUnit::Ns) && obstacles.is_empty() {
-        obstacles.extend(clocks::mismatch([base, new]));
+        obstacles.extend(clocks::mismatch([base, new]).or_else(|| untimed_passes([base, new])));
     }
     for (side, name) in [base, new].into_iter().zip(NAMES) {
         let flaws = side.frames.iter().flat_map(|known| flaws(known.view.frame));
@@ -37,6 +37,16 @@ pub fn obstacles(base: &Side<'_>, new: &Side<'_>, unit: Option<CostUnit>) -> Vec
         obstacles.extend(flaws.into_iter().map(|flaw| format!("on the {name} side, {flaw}")));
     }
     obstacles
+}
+
+/// A pass's time is not the sum of its draws', so the one cannot be held against the other.
+fn untimed_passes(sides: [&Side<'_>; 2]) -> Option<String> {
+    let is_timed =
+        sides.map(|side| side.last().view.frame.passes.iter().any(|it| it.time.ns().is_some()));
+    (is_timed[0] != is_timed[1]).then(|| {
+        let name = NAMES[usize::from(is_timed[0])];
+        format!("the {name} side has times for its draws alone, and the other for whole passes")
+    })
 }
 
 /// Why a frame's costs do not stand for its build.

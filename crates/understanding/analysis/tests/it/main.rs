@@ -7,6 +7,7 @@ mod experiments;
 mod frames;
 mod labels;
 mod machine_code;
+mod missing_costs;
 mod report;
 mod spikes;
 mod stages;
