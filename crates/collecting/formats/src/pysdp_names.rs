@@ -1,6 +1,8 @@
 //! What the importer and the exporter of pysdp folders must agree on.
 
-use drawscope_capture::{Arguments, Counter, DrawKind, GpuTime, Pass, Source, Stage, WorkCounts};
+use drawscope_capture::{
+    Arguments, Counter, DrawKind, GpuTime, Pass, Series, Source, Stage, WorkCounts,
+};
 use serde::{Deserialize, Serialize};
 
 /// A stage, its name in `shaders.json` and its part of a file name.
@@ -32,6 +34,11 @@ pub(crate) struct FrameExtension {
     pub throttled: Option<String>,
     pub passes: Vec<Pass>,
     pub counters: Vec<Counter>,
+    /// With `measured_during`, they show the GPU's clock while the frame was timed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub series: Vec<Series>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measured_during: Option<(i64, i64)>,
 }
 
 /// The `drawscope` member of one draw. Times stay here, so that none is taken for clocks.

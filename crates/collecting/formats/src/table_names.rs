@@ -54,6 +54,9 @@ pub(crate) const DRAW_COLUMNS: [&str; 41] = [
 /// Stands before a counter's key where that alone would not do as a column's name.
 pub(crate) const COUNTER_PREFIX: &str = "counter:";
 
+/// Why the frame is partial and why it was throttled. A CSV export has each only where it applies.
+pub(crate) const FLAW_COLUMNS: [&str; 2] = ["snapshot:partial", "snapshot:throttled"];
+
 /// Puts an apostrophe before text that a spreadsheet would run as a formula, and before text that
 /// [`unguarded`] would otherwise take an apostrophe or a space from.
 pub(crate) fn guarded(text: &str) -> Cow<'_, str> {

@@ -3,7 +3,7 @@
 use drawscope_capture::{Draw, Frame, GpuTime, KNOWN_COUNTERS, Label, Pass};
 
 use super::{Exportable, ExportedFinding};
-use crate::table_names::{COUNTER_PREFIX, DRAW_COLUMNS};
+use crate::table_names::{COUNTER_PREFIX, DRAW_COLUMNS, FLAW_COLUMNS};
 use crate::text::table::same_name;
 
 pub(super) struct Table {
@@ -127,7 +127,7 @@ pub(super) fn draws(frame: &Frame, counters: Counters) -> Table {
         let column = frame.counters.iter().position(|counter| counter.key == key);
         let is_plain = key.starts_with(|c: char| c.is_alphabetic())
             && !key.starts_with(COUNTER_PREFIX)
-            && !DRAW_COLUMNS.iter().any(|fixed| same_name(fixed, key));
+            && !DRAW_COLUMNS.iter().chain(&FLAW_COLUMNS).any(|fixed| same_name(fixed, key));
         let name = format!("{}{key}", if is_plain { "" } else { COUNTER_PREFIX });
         table = table.real(&name, |draw| *draw.counters.get(column?)?);
     }
@@ -163,10 +163,13 @@ pub(super) fn snapshot(subject: &Exportable<'_>) -> Table {
         .text("gpu", |frame| frame.source.device.gpu.as_ref())
         .text("device", |frame| frame.source.device.model.as_ref())
         .text("driver", |frame| frame.source.device.driver.as_ref())
+        .whole("is_software", |frame| Some(frame.source.device.is_software))
         .whole("draw_count", |frame| Some(frame.draws.len() as u64))
         .time(|frame| &frame.time)
         .text("partial", |frame| frame.partial.as_ref())
         .text("throttled", |frame| frame.throttled.as_ref())
+        .whole("measured_from_ns", |frame| Some(frame.measured_during?.0))
+        .whole("measured_to_ns", |frame| Some(frame.measured_during?.1))
         .list("notes", |frame| &frame.notes)
         .finish("snapshots")
 }
@@ -176,6 +179,7 @@ pub(super) fn passes(passes: &[Pass]) -> Table {
         .whole("pass_id", |pass| Some(pass.id))
         .text("kind", |pass| Some(pass.kind))
         .text("marker", |pass| marker(&pass.markers))
+        .list("markers", |pass| &pass.markers)
         .text("name", |pass| pass.name.as_ref())
         .whole("width", |pass| pass.width)
         .whole("height", |pass| pass.height)
@@ -206,6 +210,8 @@ pub(super) fn series(frame: &Frame) -> Table {
         .text("name", |(series, _)| Some(&series.name))
         .text("category", |(series, _)| series.category.as_ref())
         .text("process", |(series, _)| series.process.as_ref())
+        .text("key", |(series, _)| series.key.as_ref())
+        .text("unit", |(series, _)| series.unit.as_ref())
         .whole("time_ns", |(_, sample)| Some(sample.0))
         .real("value", |(_, sample)| Some(sample.1))
         .finish("series")

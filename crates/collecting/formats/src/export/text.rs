@@ -9,11 +9,17 @@ use super::files::{Output, write_file};
 use super::tables::{self, Counters, Table, Values};
 use super::{Exportable, Written};
 use crate::error::Result;
-use crate::table_names::{JSON_FORMAT, JSON_VERSION, guarded};
+use crate::table_names::{FLAW_COLUMNS, JSON_FORMAT, JSON_VERSION, guarded};
 
 /// A row for each draw.
 pub fn export_csv(subject: &Exportable<'_>, path: &Path) -> Result<Written> {
-    let table = tables::draws(subject.frame, Counters::OfFrame);
+    let frame = subject.frame;
+    let mut table = tables::draws(frame, Counters::OfFrame);
+    for (name, why) in FLAW_COLUMNS.into_iter().zip([&frame.partial, &frame.throttled]) {
+        if why.is_some() {
+            table.columns.push((name.to_owned(), Values::Text(vec![why.clone(); table.rows])));
+        }
+    }
     write_file(path, |out| {
         // Excel reads a file without this mark in the system's legacy encoding, but some programs
         // trip over it, so only a file that needs it has it.

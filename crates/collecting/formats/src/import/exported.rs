@@ -5,8 +5,7 @@ use std::path::Path;
 
 use csv::StringRecord;
 use drawscope_capture::{
-    Api, Arguments, Device, Draw, DrawKind, Estimate, Frame, GpuTime, Interval, Label, Method,
-    Source, WorkCounts,
+    Arguments, Draw, DrawKind, Estimate, Frame, GpuTime, Interval, Label, Method, WorkCounts,
 };
 use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
@@ -14,9 +13,10 @@ use serde_json::{Map, Value};
 
 use super::counters::{self, CounterColumns};
 use super::draws::{self, PassRuns, Surroundings};
+use super::exported_frame::{PassRow, SampleRow, SnapshotRow, restore_passes, series};
 use super::pipelines::Pipelines;
 use crate::error::{Error, Result, quoted};
-use crate::table_names::{DRAW_COLUMNS, JSON_FORMAT, JSON_VERSION, unguarded};
+use crate::table_names::{DRAW_COLUMNS, FLAW_COLUMNS, JSON_FORMAT, JSON_VERSION, unguarded};
 use crate::text::json::{self, Text, Whole};
 use crate::text::table::{Header, Row, Table};
 
@@ -26,17 +26,19 @@ pub(super) fn is_draw_table(header: &Header) -> bool {
 
 /// The draws of a CSV export.
 pub(super) fn draws(table: &dyn Table) -> Result<Frame> {
-    read(table, true)
+    Ok(read(table, true)?.0)
 }
 
-fn read(table: &dyn Table, is_guarded: bool) -> Result<Frame> {
+/// Also gives each draw's `pass_id` as it was written.
+fn read(table: &dyn Table, is_guarded: bool) -> Result<(Frame, Vec<Option<u64>>)> {
     let header = table.header();
     let time = GpuTime::missing("a table of draws does not give the frame's time");
     let mut frame = Frame { time, ..Frame::default() };
     let (mut counters, mut passes) = (CounterColumns::default(), PassRuns::default());
     let fixed = header.columns(DRAW_COLUMNS);
-    let columns = counters.in_table(table, &fixed, &mut frame.notes)?;
-    let mut ids = std::collections::HashSet::new();
+    let flaws = header.columns(FLAW_COLUMNS);
+    let columns = counters.in_table(table, &[&fixed[..], &flaws].concat(), &mut frame.notes)?;
+    let (mut ids, mut pass_ids) = (std::collections::HashSet::new(), Vec::new());
     table.each_row(&mut |row| {
         let cells = Cells { row, fixed: &fixed, is_guarded };
         let mut draw = cells.draw()?;
@@ -46,7 +48,15 @@ fn read(table: &dyn Table, is_guarded: bool) -> Result<Frame> {
             );
         }
         draw.counters = counters::read_row(row, &columns)?;
-        let stretch = (cells.whole("pass_id")?.unwrap_or(u64::MAX), 0);
+        for (flaw, column) in [&mut frame.partial, &mut frame.throttled].into_iter().zip(flaws) {
+            let why = unguarded(row.untrimmed(column));
+            if flaw.is_none() && !why.trim().is_empty() {
+                *flaw = Some(why.to_owned());
+            }
+        }
+        let pass_id = cells.whole("pass_id")?;
+        pass_ids.push(pass_id);
+        let stretch = (pass_id.unwrap_or(u64::MAX), 0);
         passes.place(&mut draw, Surroundings { stretch, ..Surroundings::default() });
         frame.draws.push(draw);
         Ok(())
@@ -58,7 +68,7 @@ fn read(table: &dyn Table, is_guarded: bool) -> Result<Frame> {
     counters.finish(&mut frame);
     passes.finish(&mut frame);
     Pipelines::default().finish(&mut frame);
-    Ok(frame)
+    Ok((frame, pass_ids))
 }
 
 struct Cells<'a> {
@@ -176,8 +186,10 @@ impl Cells<'_> {
 struct Export<'a> {
     format: Text<'a>,
     version: Whole<u32>,
-    snapshot: Map<String, Value>,
+    snapshot: SnapshotRow,
+    passes: Vec<PassRow>,
     draws: JsonRows,
+    series: Vec<SampleRow>,
     draw_calls: Option<IgnoredAny>,
 }
 
@@ -198,23 +210,10 @@ pub(super) fn json(text: &str, path: &Path) -> Result<Frame> {
     }
     let JsonRows { names, rows } = export.draws;
     let header = Header { place: format!("{}, draws", path.display()), names };
-    let mut frame = read(&JsonTable { header, rows }, false)?;
-    let about = |name: &str| Some(export.snapshot.get(name)?.as_str()?.to_owned());
-    let named_api = Api::ALL.iter().find(|api| about("api").as_deref() == Some(api.as_str()));
-    frame.source = Source {
-        name: about("name").unwrap_or_default(),
-        captured_at: about("captured_at"),
-        frame_number: export.snapshot.get("frame_number").and_then(Value::as_u64),
-        app: about("app"),
-        api: named_api.copied().or(frame.source.api),
-        device: Device {
-            gpu: about("gpu"),
-            model: about("device"),
-            driver: about("driver"),
-            ..Device::default()
-        },
-        ..Source::default()
-    };
+    let (mut frame, pass_ids) = read(&JsonTable { header, rows }, false)?;
+    export.snapshot.restore(&mut frame);
+    restore_passes(&mut frame, export.passes, &pass_ids);
+    frame.series = series(export.series);
     Ok(frame)
 }
 

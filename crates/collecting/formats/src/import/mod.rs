@@ -6,6 +6,7 @@ mod conversion;
 mod counters;
 mod draws;
 mod exported;
+mod exported_frame;
 mod images;
 mod listing;
 mod pipelines;

@@ -1,8 +1,8 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 
-use drawscope_capture::{BlobId, Call, Counter, Draw, Frame, Label, Pixels, Texture};
-use drawscope_formats::{AttributionRules, export_csv, export_parquet, export_pysdp};
+use drawscope_capture::*;
+use drawscope_formats::{AttributionRules, export_csv, export_json, export_parquet, export_pysdp};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
@@ -39,6 +39,53 @@ fn a_pysdp_folder_comes_back_with_its_assets() {
     assert_eq!(after.screenshot.as_ref().map(|it| (it.width, it.height)), Some((3, 2)));
     let (source, screenshot) = (before.source.clone(), before.screenshot.clone());
     assert_eq!(Frame { source, screenshot, ..after }, *before);
+}
+
+#[test]
+fn what_a_comparison_relies_on_comes_back() {
+    let time = |ns: f64| {
+        let interval = Some(Interval { low_ns: ns - 1.5, high_ns: ns + 2.5 });
+        GpuTime::measured(Estimate { ns, interval, samples: 9 }, Method::Replay)
+    };
+    let pass = |id, kind, ns| {
+        let markers = vec!["In/Out".into(), format!("Pass {id}")];
+        Pass { id, kind, markers, time: time(ns), ..Pass::default() }
+    };
+    let series = |key: &str| Series {
+        name: "GPU".into(),
+        key: Some(key.into()),
+        samples: vec![(10, 690.0), (20, 490.0)],
+        ..Series::default()
+    };
+    let mut frame = Frame {
+        time: time(900.0),
+        partial: Some("-9 ended the app".into()),
+        throttled: Some("it was hot".into()),
+        passes: vec![pass(0, PassKind::Transfer, 200.0), pass(1, PassKind::Render, 700.0)],
+        series: vec![series("gpu.clock"), series("gpu.clock_limit")],
+        measured_during: Some((5, 25)),
+        ..named(&["a", "b"])
+    };
+    frame.draws.iter_mut().for_each(|draw| draw.pass_id = Some(1));
+    let [gpu, model, driver] = ["CPU", "Box", "25.0"].map(|it| Some(it.to_owned()));
+    frame.source.device = Device { gpu, model, driver, is_software: true, ..Device::default() };
+
+    let (scratch, blobs) = (Scratch::new(), HashMap::new());
+    to_pysdp(&frame, &scratch).unwrap();
+    export_json(&exportable(&frame, &blobs), &scratch.path("out.json")).unwrap();
+    export_csv(&exportable(&frame, &blobs), &scratch.path("out.csv")).unwrap();
+    let passes = |frame: &Frame| -> Vec<_> {
+        frame.passes.iter().map(|it| (it.kind, it.markers.clone(), it.time.clone())).collect()
+    };
+    for name in ["out", "out.json", "out.csv"] {
+        let back = scratch.frame(name);
+        assert_eq!((&back.partial, &back.throttled), (&frame.partial, &frame.throttled), "{name}");
+        if name != "out.csv" {
+            assert_eq!((&back.source.device, &back.time), (&frame.source.device, &frame.time));
+            assert_eq!((passes(&back), back.draws[1].pass_id), (passes(&frame), Some(1)), "{name}");
+            assert_eq!((&back.series, back.measured_during), (&frame.series, Some((5, 25))));
+        }
+    }
 }
 
 #[test]

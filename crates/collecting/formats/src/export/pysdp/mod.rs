@@ -117,6 +117,8 @@ fn extension(frame: &Frame) -> FrameExtension {
         throttled: frame.throttled.clone(),
         passes: frame.passes.iter().cloned().map(without_pixels).collect(),
         counters: frame.counters.clone(),
+        series: frame.series.clone(),
+        measured_during: frame.measured_during,
     }
 }
 

@@ -105,6 +105,7 @@ fn description(listing: &Listing) -> Result<Option<String>> {
 fn restore(frame: &mut Frame, exported: FrameExtension, links: &[draft::Links]) {
     (frame.source, frame.time, frame.partial) = (exported.source, exported.time, exported.partial);
     frame.throttled = exported.throttled;
+    (frame.series, frame.measured_during) = (exported.series, exported.measured_during);
     for counter in &mut frame.counters {
         if let Some(named) = exported.counters.iter().find(|named| named.key == counter.key) {
             counter.name.clone_from(&named.name);
