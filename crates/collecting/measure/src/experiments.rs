@@ -20,6 +20,8 @@ const ENOUGH_ROUNDS: f64 = 30.0;
 const USUAL_RUNS: usize = 20;
 /// The share of its pass from which a subject is major. A group needs twice as much.
 const MAJOR: f64 = 0.08;
+/// The doubt in a pass's time below which a few rounds are precise.
+const QUIET: f64 = 0.005;
 /// The share of the time after which thinned passes are held against the intact one.
 const CHECK_AFTER: f64 = 0.5;
 /// How far, beyond the noise, a draw's cost in a thinned pass may be from its ablation.
@@ -96,16 +98,18 @@ pub fn run_experiments(
     let whole_ns = times.whole.ns().unwrap_or(0.0);
     let runs: usize = subjects.iter().map(|subject| subject.changes.len() + 1).sum();
     let thin_by = is_short(allowed, runs, whole_ns).then_some(times);
+    let is_quiet = times.whole.estimate.is_some_and(|whole| doubt(&whole) < QUIET);
 
     let mut started: Vec<Started> = Vec::new();
     for subject in subjects {
         // A minor subject is begun only if that leaves the major ones time to be precise. It is
         // taken to need as long as those before it.
         let ns: f64 = subject.draws.iter().filter_map(|it| times.draws[*it as usize].ns()).sum();
-        let rounds = f64::from(if ns / subject.draws.len().min(2) as f64 > MAJOR * whole_ns {
-            FEWEST_ROUNDS
-        } else {
-            FEW_PAIRS
+        let is_major = ns / subject.draws.len().min(2) as f64 > MAJOR * whole_ns;
+        let rounds = f64::from(match (is_major, is_quiet) {
+            (true, _) => FEWEST_ROUNDS,
+            (false, true) => FEWEST_ROUNDS + 1,
+            (false, false) => FEW_PAIRS,
         });
         let ids: Vec<ComparisonId> = started.iter().flat_map(Started::ids).collect();
         let round = trials.round_seconds(&ids) * (1.0 + 1.0 / started.len() as f64);

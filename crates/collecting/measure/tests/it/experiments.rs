@@ -92,6 +92,19 @@ fn a_small_draw_of_a_slow_and_noisy_pass_gets_a_close_saving() {
 }
 
 #[test]
+fn short_of_time_a_minor_draw_is_tried_only_in_a_quiet_pass() {
+    let minor = |jitter: f64| {
+        let mut gpu = Simulation::new(20, 4);
+        gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 400.0, ..Default::default() };
+        gpu.draws[1] = SimulatedDraw { ns_per_pixel: 25.0, ..gpu.draws[0] };
+        (gpu.jitter, gpu.bursts, gpu.drift) = (jitter, 0.0, 0.0);
+        experiment(&mut gpu, &[0, 1], 1).remove(1).remove(1)
+    };
+    assert_saves(&minor(0.002), 2.5e6, false, true);
+    assert!(minor(0.08).saving.unwrap_err().contains("ran out"));
+}
+
+#[test]
 fn experiments_that_there_is_no_time_for_say_so() {
     let outcomes = experiment(&mut occluded(), &[0, 1], 0);
     assert!(outcomes[0][0].saving.as_ref().unwrap().interval.is_some());
