@@ -2,12 +2,15 @@
 
 import contextlib
 import random
+import shlex
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 from fault_support import DEMO, IS_FULL_RUN, RECORD, figure
 from server_support import data, fetch
-from support import eventually, serve
+from support import PROGRAM, eventually, serve
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 DRAWS = 600 if IS_FULL_RUN else 100
@@ -40,12 +43,19 @@ def kill_repeatedly(place, name, count, command, check):
     figure(f"`{name}`: {kills} kills, and {number - kills} runs that ended first")
 
 
+def has_vulkan_layer(process):
+    with contextlib.suppress(OSError):
+        return "libdrawscope_layer_vulkan" in Path(f"/proc/{process}/maps").read_text()
+
+
 def test_record(place):
     done = set()
 
     def check(number, is_done):
         done.update([(f"run {number}", 40)] * is_done)
         assert done <= set(place.rows("SELECT name, draw_count FROM snapshots"))
+        # An app that is still starting is not ended yet.
+        eventually(lambda: all(map(has_vulkan_layer, place.processes())))
         # A launch clears up after earlier ones, even if it comes to nothing itself.
         place.fails("record", "--", "true")
         assert (place.processes(), list(place.temporary.iterdir())) == ([], [])
@@ -114,20 +124,67 @@ def test_a_server_that_is_killed_in_an_upload_leaves_no_file_and_no_job(place):
         assert data(server, f"data/questions/{question['id']}") == question
 
 
-def test_the_app_of_a_killed_recording_is_ended_unless_it_was_to_be_kept(place):
-    def abandon(*flags):
-        others = set(place.processes())
-        record = place.start("record", *flags, "--", "sh", "-c", "echo up; exec sleep 600")
-        while record.stderr.readline() != b"up\n":
-            assert record.poll() is None
-        record.kill()
-        record.wait()
-        return set(place.processes()) - others
+def python(code):
+    return [sys.executable, "-c", f"import ctypes, os, subprocess, sys, time; {code}"]
 
-    kept, doomed = abandon("--keep-running"), abandon()
+
+VULKAN = (
+    "info, made = (ctypes.c_uint64 * 8)(1), ctypes.c_void_p(); "
+    "assert ctypes.CDLL('libvulkan.so.1').vkCreateInstance(info, None, ctypes.byref(made)) == 0"
+)
+EGL = "egl = ctypes.CDLL('libEGL.so.1')"
+WAIT = "print('up', os.getpid(), flush=True); time.sleep(600)"
+
+
+def abandon(place, command, *flags):
+    """Kills a recording once its app is up, and gives the process that said so."""
+    record = place.start("record", *flags, "--", *command)
+    while not (line := record.stderr.readline()).startswith(b"up "):
+        assert record.poll() is None
+    record.kill()
+    record.wait()
+    return int(line.split()[1])
+
+
+def test_the_app_of_a_killed_recording_is_ended_unless_it_was_to_be_kept(place):
+    app = python(f"{VULKAN}; {WAIT}")
+    kept, doomed = abandon(place, app, "--keep-running"), abandon(place, app)
     place.dir_inside = place.folder / "another"
-    place.fails("record", "--", "true")
-    assert (len(kept | doomed), set(place.processes())) == (2, kept | doomed)
+    assert "ended" not in place.fails("record", "--", "true")
+    assert set(place.processes()) == {kept, doomed}
     place.dir_inside = place.dir
+    assert f"(process {doomed}), which a killed" in place.fails("record", "--", "true")
+    assert (place.processes(), len(list(place.temporary.iterdir()))) == ([kept], 1)
+
+
+def test_of_a_killed_recordings_processes_only_those_that_use_the_gpu_end(place):
+    linked = abandon(place, python(f"{EGL}; {WAIT}"))
+    launcher = ["sh", "-c", '"$@" & exec sleep 600', "sh"]
+    doomed = abandon(place, [*launcher, *python(f"{EGL}; egl.eglGetDisplay(None); {WAIT}")])
+    others = set(place.processes()) - {doomed}
+    # Even a launch that fails says what it ended.
+    errors = place.fails("record", "--", "no-such-program")
+    assert (errors.count("(process "), f"(process {doomed})" in errors) == (1, True), errors
+    assert (set(place.processes()), len(others), linked in others) == (others, 2, True)
+
+
+def test_a_recording_from_a_terminal_that_a_killed_one_opened_spares_the_terminal(place):
+    record = shlex.join([PROGRAM, "--project-dir", str(place.dir), "record", "--", "true"])
+    script = f"until [ -e go ]; do sleep 0.1; done; {record} 2> said; touch over"
+    shell = f"subprocess.Popen({script!r}, shell=True)"
+    terminal = abandon(place, python(f"{VULKAN}; {shell}; {WAIT}"))
+    (place.folder / "go").touch()
+    eventually((place.folder / "over").exists)
+    assert "true exited" in (place.folder / "said").read_text()
+    assert terminal in place.processes()
+
+
+def test_a_folder_that_a_kill_left_half_made_or_half_removed_goes_and_no_other(place):
+    left = {"layer-empty": [], "layer-begun": ["drawscope-host"]}
+    others = {"layer-mine": ["notes"], "output": []}
+    for name, files in (left | others).items():
+        (place.temporary / f"drawscope-{name}").mkdir()
+        for file in files:
+            (place.temporary / f"drawscope-{name}" / file).touch()
     place.fails("record", "--", "true")
-    assert (set(place.processes()), len(list(place.temporary.iterdir()))) == (kept, 1)
+    assert {it.name.removeprefix("drawscope-") for it in place.temporary.iterdir()} == set(others)

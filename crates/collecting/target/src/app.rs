@@ -29,6 +29,10 @@ pub(crate) trait App: Send {
         None
     }
 
+    fn notes(&self) -> &[String] {
+        self.on_android().map_or(&[], |started| &started.notes)
+    }
+
     fn advice(&self) -> Vec<&str> {
         Vec::new()
     }

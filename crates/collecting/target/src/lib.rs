@@ -5,6 +5,7 @@
 
 pub mod android;
 mod app;
+mod claim;
 mod connections;
 mod layer;
 mod leftovers;
@@ -47,7 +48,8 @@ pub struct Launch {
     pub gles: Gles,
     /// Whether the app may read a file or pipe on this process's standard input.
     pub shares_stdin: bool,
-    /// Should this process be killed, the next launch with the same owner ends the app.
+    /// Should this process be killed, the next launch with the same owner ends those of the app's
+    /// processes that use the GPU.
     pub owner: Option<PathBuf>,
 }
 
@@ -67,6 +69,8 @@ pub enum LaunchError {
     BadLayer { path: PathBuf, cause: io::Error },
     #[error("cannot set up a temporary folder for the layer: {0}")]
     Folder(io::Error),
+    #[error("{cause} (before that, drawscope {})", notes.join("; "))]
+    AfterClearing { notes: Vec<String>, cause: Box<LaunchError> },
     #[error(transparent)]
     Android(#[from] android::AndroidError),
 }

@@ -7,15 +7,13 @@ use std::{env, io, thread};
 
 use drawscope_protocol::SOCKET_VARIABLE;
 use socket2::{Domain, SockAddr, Socket, Type};
-use tempfile::TempDir;
 
 use crate::app::App;
+use crate::claim::Claim;
 use crate::connections::{Connections, Source};
-use crate::leftovers::{self, Claim};
 use crate::system::{self, Family};
-use crate::{Exit, Gles, Launch, LaunchError, layer};
+use crate::{Exit, Gles, Launch, LaunchError, layer, leftovers};
 
-pub(crate) const FOLDER_PREFIX: &str = "drawscope-";
 /// How long an app has to end by itself once asked, and then once forced.
 pub(crate) const GRACE: Duration = Duration::from_secs(2);
 pub(crate) const SOCKET_FILE: &str = "socket";
@@ -23,28 +21,39 @@ pub(crate) const SOCKET_FILE: &str = "socket";
 pub(crate) struct LocalApp {
     child: Child,
     family: Family,
-    folder: TempDir,
     claim: Claim,
+    notes: Vec<String>,
 }
 
 pub(crate) fn launch(
     launch: &Launch,
     variables: &[(&str, &std::ffi::OsStr)],
 ) -> Result<(LocalApp, Source), LaunchError> {
+    let claim = Claim::new(launch.owner.as_deref()).map_err(LaunchError::Folder)?;
+    let notes = leftovers::clear(claim.folder(), launch.owner.as_deref());
+    match start(launch, variables, claim.folder()) {
+        Ok((child, family, source)) => Ok((LocalApp { child, family, claim, notes }, source)),
+        Err(cause) if notes.is_empty() => Err(cause),
+        Err(cause) => Err(LaunchError::AfterClearing { notes, cause: Box::new(cause) }),
+    }
+}
+
+fn start(
+    launch: &Launch,
+    variables: &[(&str, &std::ffi::OsStr)],
+    folder: &Path,
+) -> Result<(Child, Family, Source), LaunchError> {
     let (program, arguments) = launch.command.split_first().ok_or(LaunchError::NoProgram)?;
-    let folder = system::private_folder().map_err(LaunchError::Folder)?;
-    let claim = Claim::new(folder.path(), launch.owner.as_deref()).map_err(LaunchError::Folder)?;
-    leftovers::clear(folder.path(), launch.owner.as_deref());
-    let socket = folder.path().join(SOCKET_FILE);
+    let socket = folder.join(SOCKET_FILE);
     let source = listen(&socket).map_err(LaunchError::Folder)?;
 
     let mut process = Command::new(program);
     process.args(arguments).stdout(io::stderr()).env(SOCKET_VARIABLE, &socket);
     if !matches!(launch.gles, Gles::Alone(_)) {
-        launch.layer.install(folder.path())?;
-        process.envs(layer::environment(folder.path(), |name| env::var_os(name)));
+        launch.layer.install(folder)?;
+        process.envs(layer::environment(folder, |name| env::var_os(name)));
     }
-    process.envs(launch.gles.install(folder.path(), |name| env::var_os(name))?);
+    process.envs(launch.gles.install(folder, |name| env::var_os(name))?);
     process.envs(variables.iter().copied());
     if !launch.shares_stdin {
         process.stdin(Stdio::null());
@@ -59,7 +68,7 @@ pub(crate) fn launch(
     };
     let child = process.spawn().map_err(cannot_start)?;
     let family = Family::new(&child, &socket).map_err(cannot_start)?;
-    Ok((LocalApp { child, family, folder, claim }, source))
+    Ok((child, family, source))
 }
 
 fn listen(path: &Path) -> io::Result<Source> {
@@ -111,6 +120,12 @@ impl App for LocalApp {
 
     /// The layer's files stay for the processes that the app starts later.
     fn leave_running(&mut self) {
-        self.folder.disable_cleanup(self.has_processes() && self.claim.disown().is_ok());
+        if self.has_processes() {
+            self.claim.disown();
+        }
+    }
+
+    fn notes(&self) -> &[String] {
+        &self.notes
     }
 }

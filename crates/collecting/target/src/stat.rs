@@ -6,6 +6,7 @@ use std::time::Duration;
 pub(crate) struct Stat {
     /// It has ended, but was never waited for.
     pub is_zombie: bool,
+    pub parent: u32,
     pub group: u32,
     pub processor_time: Duration,
 }
@@ -17,6 +18,7 @@ pub(crate) fn parse(text: &str) -> Option<Stat> {
     let number = |at: usize| fields.get(at)?.parse::<u32>().ok();
     Some(Stat {
         is_zombie: *fields.first()? == "Z",
+        parent: number(1)?,
         group: number(2)?,
         processor_time: TICK * number(11)?.saturating_add(number(12)?),
     })

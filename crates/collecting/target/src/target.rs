@@ -54,6 +54,11 @@ impl Target {
         self.app.on_android()
     }
 
+    /// What the user should know about the start.
+    pub fn notes(&self) -> &[String] {
+        self.app.notes()
+    }
+
     /// What to try if the app draws nothing, in whole sentences.
     pub fn advice(&self) -> Option<String> {
         Some(self.app.advice().join(" ")).filter(|text| !text.is_empty())

@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::c_void;
-use std::fs::OpenOptions;
+use std::fs::{Metadata, OpenOptions};
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
@@ -19,7 +19,7 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
 use crate::LIBRARY_FILE;
-use crate::local::FOLDER_PREFIX;
+use crate::claim::FOLDER_PREFIX;
 
 pub(crate) const INTERRUPTS: [i32; 3] = [SIGINT, SIGTERM, SIGBREAK];
 
@@ -34,6 +34,11 @@ pub(crate) fn private_folder() -> io::Result<TempDir> {
     TempDir::with_prefix(FOLDER_PREFIX)
 }
 
+/// So is all that is in it.
+pub(crate) fn is_own(_in_temporary_folder: &Metadata) -> bool {
+    true
+}
+
 /// Keeps Ctrl-C from the process.
 pub(crate) fn set_apart(command: &mut Command) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP);
@@ -46,8 +51,8 @@ pub(crate) fn is_in_use(socket: &Path) -> bool {
 }
 
 /// An app's job object is lost with its host, so here nothing can be tried.
-pub(crate) fn end_users(_socket: &Path, _force: bool) -> bool {
-    false
+pub(crate) fn end_abandoned(_socket: &Path) -> Vec<String> {
+    Vec::new()
 }
 
 /// The processes of one launch, in a job object.

@@ -90,7 +90,7 @@ impl Recorder {
 
     /// What the user should know before waiting for a frame.
     pub fn notes_on_start(&self) -> &[String] {
-        self.target.on_android().map_or(&[], |started| &started.notes)
+        self.target.notes()
     }
 
     /// Records only this API. To be called before the first capture.
