@@ -80,7 +80,7 @@ class Place:
         """The next start has nothing to say, and leaves only whole snapshots and no other file."""
         status, _, errors = self.attempt("list")
         assert (status, "warning" in errors) == (0, False), errors
-        assert {it.name for it in self.dir.iterdir()} <= OWN_FILES
+        assert (names := {it.name for it in self.dir.iterdir()}) <= OWN_FILES, names
         files = {(it.name,) for it in (self.dir / "captures").iterdir()}
         # SQLite would follow a link out of another process's view of the file system.
         with contextlib.closing(sqlite3.connect(self.readable_index())) as index:

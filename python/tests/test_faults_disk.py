@@ -93,6 +93,20 @@ def test_on_a_full_disk_a_project_can_be_read_and_made_smaller(place, fill):
     place.assert_clean()
 
 
+def test_with_a_used_up_quota_a_project_can_be_made_smaller(place):
+    place.add("a")
+    place.add("b")
+    library = place.folder / "quota.so"
+    source = Path(__file__).with_name("stand_in_quota.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    place.prefix = ["env", f"LD_PRELOAD={library}", f"ROOM_TAKER={place.dir / '.reserve'}"]
+    assert "disk quota is used up" in place.fails("label", 1, 1, "--category", "Mine")
+    place.run("delete", "b")
+    assert place.rows("SELECT name FROM snapshots") == [("a",)]
+    place.prefix = []
+    place.assert_clean()
+
+
 def test_a_full_disk_leaves_an_earlier_report_and_export_whole(place, fill):
     place.add("run", 50)
     for name, command in [("r.html", ["report"]), ("e.json", ["export", "--format", "json"])]:
@@ -197,6 +211,30 @@ def test_corrections_wait_for_a_capture_that_a_rebuild_lacks(place, kept):
     assert place.add("c") == 3
     away.rename(file)
     assert set(kept) < set(place.rows(KEPT))
+
+
+def test_corrections_wait_for_their_own_capture_and_no_other_with_its_id(place, kept):
+    away = place.capture_of(2).rename(place.folder / "away.drawscope")
+    place.dir_inside = place.folder / "another"
+    place.add("x", 6)
+    place.add("stranger", 7)
+    (stranger,) = place.dir_inside.glob("captures/2-*")
+    place.dir_inside = place.dir
+    place.lose_index()
+    shutil.copy(stranger, place.dir / "captures")
+    assert place.rows("SELECT snapshot_id, name FROM snapshots ORDER BY 1") == [
+        (1, "a"),
+        (3, "stranger"),
+    ]
+    assert place.rows("SELECT snapshot_id FROM labels WHERE label_source = 'user'") == [(1,)]
+    assert place.run("import", away)[0]["snapshot_id"] == 2
+    assert set(kept) < set(place.rows(KEPT))
+
+
+def test_corrections_follow_a_replaced_import_through_a_rebuild(place, kept):
+    assert place.add("a", 9) == 1
+    place.assert_rebuilds()
+    assert (1, "Mine a", 3, "") in place.rows(KEPT)
 
 
 def test_a_capture_with_the_id_of_another_does_not_shift_the_ids_after_it(place, kept):

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::Context;
 use drawscope_capture::{CaptureReader, Frame};
-use drawscope_store::NewCapture;
 pub use drawscope_store::{Change, FailedStage};
+use drawscope_store::{NewCapture, Origin};
 use serde::Serialize;
 
 use crate::{Error, Progress, Result, Service, SnapshotId, Staging, Update};
@@ -34,6 +34,16 @@ impl Service {
     /// Moves a capture file out of a [`staging`](Self::staging) folder into the project. `frame`
     /// is the one that was written to it, which saves reading it back.
     pub fn add_staged(&self, file: &Path, frame: &Frame, progress: Progress) -> Result<Added> {
+        self.add_staged_as(Origin::AsItIs, file, frame, progress)
+    }
+
+    pub(crate) fn add_staged_as(
+        &self,
+        origin: Origin,
+        file: &Path,
+        frame: &Frame,
+        progress: Progress,
+    ) -> Result<Added> {
         frame.validate().map_err(Error::Invalid)?;
         let capture = CaptureReader::open(file)?;
         // Windows flushes only a file that is open for writing; Unix, also a read-only one.
@@ -44,8 +54,8 @@ impl Service {
 
         progress(Update::Stage("Storing and analysing"));
         let new = NewCapture { file, content_hash: capture.content_hash(), frame };
-        let (snapshot_id, change) =
-            self.store.add(new, |corrections| self.run_analysis(frame, &capture, corrections))?;
+        let analyze = |corrections: &_| self.run_analysis(frame, &capture, corrections);
+        let (snapshot_id, change) = self.store.add(new, origin, analyze)?;
         Ok(Added {
             snapshot_id,
             name: frame.source.name.clone(),

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 pub use drawscope_formats::ArchiveSchema;
 use drawscope_formats::Conversion;
+use drawscope_store::Origin;
 use serde::Serialize;
 
 use crate::add::Added;
@@ -38,9 +39,10 @@ impl Service {
         }
         let stored = conversion.captures.into_iter().map(|capture| {
             let file = capture.file.clone();
+            let origin = if capture.is_copy { Origin::AsItIs } else { Origin::Converted };
             let frame = capture.into_frame()?;
             Ok(Imported {
-                added: self.add_staged(&file, &frame, progress)?,
+                added: self.add_staged_as(origin, &file, &frame, progress)?,
                 source: frame.source.path,
                 frame_number: frame.source.frame_number,
                 counter_count: frame.counters.len(),

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use drawscope_capture::{Frame, Source, SourceKind};
-use rusqlite::{Connection, OptionalExtension, params};
+use drawscope_capture::Frame;
+use rusqlite::Connection;
 use serde::Serialize;
 
 use crate::ingest::{Entry, Filing};
 use crate::table::Writer;
-use crate::{Analyzed, Corrections, Folder, Result, SnapshotId, Store, StoreError};
-use crate::{find, folder, ingest, reanalyze, schema, user_data};
+use crate::{Analyzed, Corrections, Origin, Result, SnapshotId, Store, StoreError};
+use crate::{find, folder, identity, ingest, reanalyze, schema, user_data};
 
 pub struct NewCapture<'a> {
     /// On the project's disk, and already flushed to it. It is moved, not copied.
@@ -31,46 +31,102 @@ pub enum Change {
     Unchanged,
 }
 
+/// Where a capture that the project lacks goes.
+enum Slot {
+    Awaited(SnapshotId),
+    Replacing(SnapshotId, Filing),
+    Unused(SnapshotId),
+}
+
 impl Store {
     /// `analyze` runs inside the transaction, so that no snapshot is ever without its analysis.
     pub fn add(
         &self,
         capture: NewCapture,
+        origin: Origin,
+        analyze: impl Fn(&Corrections) -> Analyzed,
+    ) -> Result<(SnapshotId, Change)> {
+        let mut has_new_id = false;
+        let added = loop {
+            let attempt = self.write(|connection| {
+                if let Some(known) = find::by_hash(connection, capture.content_hash)? {
+                    if !self.folder.capture(&known.file_name).exists() {
+                        self.folder.take_in(capture.file, &known.file_name)?;
+                    }
+                    return Ok(Some((known.snapshot_id, Change::Unchanged)));
+                }
+                let slot = self.slot_for(connection, &capture, origin)?;
+                has_new_id = matches!(slot, Slot::Unused(_));
+                // A replacement's file must not outlive a kill, or it would pass for a capture of
+                // its own. So it counts as discarded, by a commit, until its rows are in.
+                if let Slot::Replacing(id, _) = slot {
+                    let name = folder::capture_name(id, capture.content_hash);
+                    let discard = "INSERT OR IGNORE INTO discarded_files VALUES (?1)";
+                    if connection.execute(discard, [name])? > 0 {
+                        return Ok(None);
+                    }
+                }
+                self.fill(connection, slot, &capture, origin, &analyze).map(Some)
+            })?;
+            if let Some(added) = attempt {
+                break added;
+            }
+        };
+        self.remove_discarded_files()?;
+        if has_new_id {
+            // The snapshot is stored even if this fails, and its file's name holds its id.
+            let _ = self.save_backup();
+        }
+        Ok(added)
+    }
+
+    fn slot_for(&self, connection: &Connection, new: &NewCapture, origin: Origin) -> Result<Slot> {
+        if let Some(id) = identity::awaited_id(connection, new.content_hash)? {
+            return Ok(Slot::Awaited(id));
+        }
+        if origin == Origin::Converted
+            && let Some((id, filing)) = identity::earlier_import(connection, &new.frame.source)?
+        {
+            return Ok(Slot::Replacing(id, filing));
+        }
+        identity::unused_id(connection, &self.folder, new.file).map(Slot::Unused)
+    }
+
+    fn fill(
+        &self,
+        connection: &Connection,
+        slot: Slot,
+        &NewCapture { file, content_hash, frame }: &NewCapture,
+        origin: Origin,
         analyze: impl FnOnce(&Corrections) -> Analyzed,
     ) -> Result<(SnapshotId, Change)> {
-        let NewCapture { file, content_hash, frame } = capture;
-        let added = self.write(|connection| {
-            if let Some(known) = find::by_hash(connection, content_hash)? {
-                if !self.folder.capture(&known.file_name).exists() {
-                    self.folder.take_in(file, &known.file_name)?;
-                }
-                return Ok((known.snapshot_id, Change::Unchanged));
+        let (snapshot_id, change, filing) = match slot {
+            Slot::Awaited(id) => (id, Change::Added, None),
+            Slot::Unused(id) => {
+                identity::remember(connection, id, content_hash, origin)?;
+                (id, Change::Added, None)
             }
-            let (snapshot_id, change, filing) = match earlier_import(connection, &frame.source)? {
-                Some((id, filing)) => (id, Change::Replaced, Some(filing)),
-                None => (unused_id(connection, &self.folder, file)?, Change::Added, None),
-            };
-            let writer = Writer { connection, snapshot_id };
-            if change == Change::Replaced {
-                remove(writer, user_data::SNAPSHOT_TABLES)?;
+            Slot::Replacing(id, filing) => {
+                remove(Writer { connection, snapshot_id: id }, user_data::SNAPSHOT_TABLES)?;
+                identity::remember(connection, id, content_hash, origin)?;
+                (id, Change::Replaced, Some(filing))
             }
-            let earlier = filing.filter(|_| frame.source.project.is_none());
-            let filing = match user_data::preferred_filing(connection, snapshot_id)?.or(earlier) {
-                Some(filing) => filing,
-                None => Filing::of(connection, &frame.source)?,
-            };
-            let file_name = &folder::capture_name(snapshot_id, content_hash);
-            ingest::frame(writer, frame, &Entry { content_hash, file_name, filing })?;
-            user_data::apply_name(connection, snapshot_id)?;
-            user_data::apply_model_results(connection, snapshot_id)?;
-            reanalyze::analyze_into(writer, frame, analyze)?;
-            connection.execute("DELETE FROM discarded_files WHERE file_name = ?1", [file_name])?;
-            // Last: a kill from here to the commit leaves a file that the next start indexes.
-            self.folder.take_in(file, file_name)?;
-            Ok((snapshot_id, change))
-        })?;
-        self.remove_discarded_files()?;
-        Ok(added)
+        };
+        let writer = Writer { connection, snapshot_id };
+        let earlier = filing.filter(|_| frame.source.project.is_none());
+        let filing = match user_data::preferred_filing(connection, snapshot_id)?.or(earlier) {
+            Some(filing) => filing,
+            None => Filing::of(connection, &frame.source)?,
+        };
+        let file_name = &folder::capture_name(snapshot_id, content_hash);
+        ingest::frame(writer, frame, &Entry { content_hash, file_name, filing })?;
+        user_data::apply_name(connection, snapshot_id)?;
+        user_data::apply_model_results(connection, snapshot_id)?;
+        reanalyze::analyze_into(writer, frame, analyze)?;
+        connection.execute("DELETE FROM discarded_files WHERE file_name = ?1", [file_name])?;
+        // Last: a kill from here to the commit leaves a file that the next start deals with.
+        self.folder.take_in(file, file_name)?;
+        Ok((snapshot_id, change))
     }
 
     /// Removes a snapshot with its capture file and the user's corrections to it.
@@ -95,44 +151,8 @@ impl Store {
             removed = remove_rows();
         }
         removed?;
-        self.remove_discarded_files()?;
-        // Only now, since deleting is what makes room on a full disk.
-        self.save_backup()
+        self.remove_discarded_files()
     }
-}
-
-fn earlier_import(
-    connection: &Connection,
-    source: &Source,
-) -> Result<Option<(SnapshotId, Filing)>> {
-    if source.kind == SourceKind::Recorded {
-        return Ok(None);
-    }
-    let found = connection.query_row(
-        "SELECT snapshot_id, project_id, version_id FROM snapshots
-         WHERE snapshot_dir = ?1 AND snap_index IS ?2",
-        params![source.path, source.frame_number.map(u64::cast_signed)],
-        |row| Ok((row.get(0)?, Filing { project_id: row.get(1)?, version_id: row.get(2)? })),
-    );
-    Ok(found.optional()?)
-}
-
-/// The id in the file's name, if that was never given or the user's rows wait for it. Else one
-/// above all others, those of files that a rebuild could not read or find included.
-fn unused_id(connection: &Connection, folder: &Folder, file: &Path) -> Result<SnapshotId> {
-    let select = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'snapshots'";
-    let next: SnapshotId = connection.query_row(select, [], |row| row.get(0))?;
-    let awaited = user_data::awaited_ids(connection)?;
-    if let Some(named) = id_in_name(file).filter(|id| *id >= next || awaited.contains(id)) {
-        return Ok(named);
-    }
-    let names = folder.capture_names()?;
-    let taken = names.iter().filter_map(|name| folder::id_in_capture_name(name)).chain(awaited);
-    Ok(taken.map(|id| id.saturating_add(1)).fold(next, SnapshotId::max))
-}
-
-fn id_in_name(file: &Path) -> Option<SnapshotId> {
-    folder::id_in_capture_name(file.file_name()?.to_str()?)
 }
 
 /// Deletes a snapshot's rows but those in `kept_tables`, and marks its file for removal.

@@ -49,8 +49,13 @@ impl StoreError {
         move |cause| Self::Io { path: path.to_owned(), cause }
     }
 
+    /// Whether making room may help.
     pub(crate) fn is_full_disk(&self) -> bool {
-        matches!(self, Self::Database(error) if is_full_disk(error))
+        match self {
+            Self::Database(error) => is_full_disk(error) || is_failed_write(error),
+            Self::Io { cause, .. } => is_out_of_room(cause),
+            _ => false,
+        }
     }
 }
 
@@ -58,6 +63,16 @@ impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         Self::Database(error)
     }
+}
+
+pub(crate) fn is_out_of_room(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
+}
+
+/// SQLite does not tell a used-up quota from other reasons why a write fails.
+fn is_failed_write(error: &rusqlite::Error) -> bool {
+    let code = error.sqlite_error().map(|it| it.extended_code);
+    matches!(code, Some(ffi::SQLITE_IOERR_WRITE | ffi::SQLITE_IOERR_FSYNC))
 }
 
 /// SQLite has a code of its own for the file that it shares memory through.
@@ -76,6 +91,10 @@ fn explain(error: &rusqlite::Error) -> String {
         _ if is_full_disk(error) => {
             "the project's disk is full: free some space, or delete a snapshot".to_owned()
         }
+        _ if is_failed_write(error) => format!(
+            "the project's {name} cannot be written. If your disk quota is used up, free some \
+             space, or delete a snapshot; if not, check the disk"
+        ),
         Some(ErrorCode::DatabaseBusy) => {
             format!("another program has been writing to the project's {name} for too long")
         }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::{Result, Store, StoreError, folder};
+use crate::{Result, Store, StoreError, folder, user_data};
 
 impl Store {
     /// Calls `add` with each capture file that the database does not know, in the order of their
@@ -16,12 +16,15 @@ impl Store {
             return Ok(());
         }
         self.remove_discarded_files()?;
-        if self.unindexed_files()?.is_empty() {
-            return Ok(());
+        if !self.unindexed_files()?.is_empty() {
+            let _lock = self.folder.lock_for_upkeep()?;
+            let files = self.unindexed_files()?;
+            let count = files.len() as u64;
+            files.iter().zip(0..).try_for_each(|(file, number)| add(file, number, count))?;
         }
-        let _lock = self.folder.lock_for_upkeep()?;
-        let files = self.unindexed_files()?;
-        files.iter().zip(0..).try_for_each(|(file, number)| add(file, number, files.len() as u64))
+        // Saving `user-data.json` leaves an empty scratch folder.
+        self.folder.sweep_scratch();
+        Ok(())
     }
 
     fn unindexed_files(&self) -> Result<Vec<PathBuf>> {
@@ -43,6 +46,7 @@ impl Store {
         Ok(first.iter().chain(&second).map(|name| self.folder.capture(name)).collect())
     }
 
+    /// Finishes deleting or replacing a snapshot, in `captures/` and in `user-data.json`.
     pub(crate) fn remove_discarded_files(&self) -> Result<()> {
         // Most starts have nothing to do, and need not wait for a writer to learn that.
         if !self.connection.lock().prepare("SELECT 1 FROM discarded_files")?.exists([])? {
@@ -52,6 +56,8 @@ impl Store {
             let mut select = connection.prepare("SELECT file_name FROM discarded_files")?;
             let names: Vec<String> =
                 select.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
+            // First if it can be, so that it never names a file that is gone.
+            let saved = user_data::save(connection, &self.folder);
             for name in names {
                 // One that cannot go now waits for a later start.
                 if self.folder.remove_capture(&name) {
@@ -59,7 +65,8 @@ impl Store {
                         .execute("DELETE FROM discarded_files WHERE file_name = ?1", [name])?;
                 }
             }
-            Ok(())
+            // On a full disk, removing is what makes room.
+            saved.or_else(|_| user_data::save(connection, &self.folder))
         })
     }
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use drawscope_capture::FILE_EXTENSION;
 use tempfile::TempDir;
 
+use crate::error::is_out_of_room;
 use crate::{Result, SnapshotId, StoreError};
 
 pub const DATABASE: &str = "drawscope.db";
@@ -45,7 +46,11 @@ impl Folder {
             return Err(StoreError::io(&root)(io::ErrorKind::NotADirectory.into()));
         }
         let made = fs::create_dir_all(root.join(CAPTURES));
-        let writable = made.and_then(|()| check_writable(&root));
+        let writable = match made.and_then(|()| check_writable(&root)) {
+            // Deleting a snapshot must stay possible.
+            Err(cause) if is_out_of_room(&cause) => Ok(()),
+            checked => checked,
+        };
         let folder = Self { is_writable: writable.is_ok(), root };
         match writable {
             Ok(()) => folder.sweep_scratch(),
@@ -141,7 +146,7 @@ impl Folder {
     }
 
     /// Removes what killed processes left. If anyone is at work, or it fails, a later start will.
-    fn sweep_scratch(&self) {
+    pub(crate) fn sweep_scratch(&self) {
         if let Ok(lock) = lock_file(&self.root.join(SCRATCH_LOCK))
             && lock.try_lock().is_ok()
         {
@@ -179,10 +184,7 @@ fn check_writable(root: &Path) -> io::Result<()> {
     if root.join(DATABASE).metadata().is_ok_and(|it| it.permissions().readonly()) {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
-    match tempfile::tempfile_in(root) {
-        Err(cause) if cause.kind() != io::ErrorKind::StorageFull => Err(cause),
-        _ => Ok(()),
-    }
+    tempfile::tempfile_in(root).map(drop)
 }
 
 fn lock_file(path: &Path) -> io::Result<File> {

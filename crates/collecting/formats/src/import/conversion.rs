@@ -15,6 +15,8 @@ pub struct Conversion {
 
 pub struct Converted {
     pub file: PathBuf,
+    /// It was a capture file already, and its source was not read.
+    pub is_copy: bool,
     /// Only the latest frame is kept, so that memory does not grow with their number.
     frame: Option<Frame>,
 }
@@ -46,7 +48,7 @@ impl Conversion {
         // The writer checks this too, but would blame its own file.
         frame.validate().at(frame.source.path.as_deref().unwrap_or_default())?;
         writer.finish(&frame)?;
-        self.push(frame);
+        self.push(frame, false);
         Ok(())
     }
 
@@ -55,7 +57,7 @@ impl Conversion {
         let frame = CaptureReader::open(capture)?.frame()?;
         super::sdp::verify_zip(capture)?;
         std::fs::copy(capture, self.next_file()).in_file(capture)?;
-        self.push(frame);
+        self.push(frame, true);
         Ok(())
     }
 
@@ -63,10 +65,10 @@ impl Conversion {
         self.folder.join(format!("{}.{FILE_EXTENSION}", self.captures.len()))
     }
 
-    fn push(&mut self, frame: Frame) {
+    fn push(&mut self, frame: Frame, is_copy: bool) {
         if let Some(previous) = self.captures.last_mut() {
             previous.frame = None;
         }
-        self.captures.push(Converted { file: self.next_file(), frame: Some(frame) });
+        self.captures.push(Converted { file: self.next_file(), is_copy, frame: Some(frame) });
     }
 }

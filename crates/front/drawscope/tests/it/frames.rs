@@ -60,6 +60,14 @@ pub fn add(project: &Project, frame: &Frame) -> serde_json::Value {
     project.json(&["import", &save(project, "added", frame)])[0].clone()
 }
 
+/// Writes `run.csv`, a source whose draw N has 100 N clocks, and returns that name.
+pub fn save_table(project: &Project, count: u64) -> &'static str {
+    let mut text = "api_id,draw_index,api_name,kind,pass_id,clocks,pct_odd\n".to_owned();
+    text.extend((1..=count).map(|id| format!("{id},{},vkCmdDraw,draw,0,{id}00,1.5\n", id - 1)));
+    std::fs::write(project.scratch().join("run.csv"), text).unwrap();
+    "run.csv"
+}
+
 /// Writes `scene.drawscope`: a recorded frame of 10 ms whose draw 7 has all that a draw can have.
 /// `suffix` goes after every name that an app chooses.
 pub fn save_scene(project: &Project, suffix: &str) -> &'static str {

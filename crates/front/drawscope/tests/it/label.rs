@@ -2,7 +2,7 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::frames::{add, counted, save, save_scene};
+use crate::frames::{add, counted, save, save_scene, save_table};
 use crate::project::{Project, column};
 
 const USER_LABELS: &str = "SELECT api_id, category FROM labels WHERE label_source = 'user'";
@@ -10,7 +10,7 @@ const USER_LABELS: &str = "SELECT api_id, category FROM labels WHERE label_sourc
 #[test]
 fn a_correction_outlives_reanalysis_and_replacement_until_it_is_cleared() {
     let project = Project::new();
-    add(&project, &counted("run", 4));
+    project.ok(&["import", save_table(&project, 4)]);
     let before = project.json(&["show", "1", "3"])["label"].clone();
     project.ok(&["label", "1", "3", "--category", " terrain ", "--tag", "a", "--tag", "b"]);
     assert_eq!(project.json(&["show", "1", "3"])["label"]["reason_tags"], json!(["a", "b"]));
@@ -19,7 +19,7 @@ fn a_correction_outlives_reanalysis_and_replacement_until_it_is_cleared() {
     assert_eq!(project.rows(stats), json!([[1, 300, 30.0]]));
 
     project.ok(&["analyze"]);
-    assert_eq!(add(&project, &counted("run", 5))["change"], "replaced");
+    assert_eq!(project.json(&["import", save_table(&project, 5)])[0]["change"], "replaced");
     assert_eq!(project.rows(USER_LABELS), json!([[3, "Terrain"]]));
     assert_eq!(project.rows(stats), json!([[1, 300, 20.0]]));
 

@@ -8,7 +8,7 @@ use std::{fs, thread};
 use rusqlite::Connection;
 use serde_json::json;
 
-use crate::frames::{add, counted, save, save_scene};
+use crate::frames::{add, counted, save, save_scene, save_table};
 use crate::project::{Project, column};
 
 fn captures(project: &Project) -> Vec<PathBuf> {
@@ -38,14 +38,38 @@ fn the_same_capture_changes_nothing() {
 #[test]
 fn a_changed_import_replaces_its_snapshot_whole_and_is_the_newest() {
     let project = Project::new();
-    add(&project, &counted("run", 5));
+    project.ok(&["import", save_table(&project, 5)]);
     add(&project, &counted("other", 1));
-    assert_eq!(add(&project, &counted("run", 2))["snapshot_id"], 1);
+    assert_eq!(project.json(&["import", save_table(&project, 2)])[0]["snapshot_id"], 1);
     let left = "SELECT max(api_id) FROM (SELECT api_id FROM draws UNION SELECT api_id FROM metrics
                 UNION SELECT api_id FROM labels UNION SELECT api_id FROM other_metrics)";
     assert_eq!(project.rows(left), json!([[2]]));
     assert_eq!(captures(&project).len(), 2);
     assert_eq!(project.json(&["top"])["snapshot"]["snapshot_id"], 1);
+}
+
+#[test]
+fn a_capture_file_neither_replaces_nor_is_replaced_by_what_has_the_same_source() {
+    let (project, elsewhere) = (Project::new(), Project::new());
+    let source = project.scratch().join("run.csv");
+    let mailed = |count| {
+        save_table(&project, count);
+        elsewhere.ok(&["import", source.to_str().unwrap()]);
+        captures(&elsewhere).remove(0)
+    };
+    let import = |file: &str| project.json(&["import", file])[0]["change"].clone();
+    assert_eq!(import(mailed(1).to_str().unwrap()), "added");
+    assert_eq!(import(save_table(&project, 2)), "added");
+    assert_eq!(import(mailed(3).to_str().unwrap()), "added");
+    // It has the id of a snapshot with that source in its name, too.
+    let file = mailed(4);
+    fs::copy(&file, project.dir().join("captures").join(file.file_name().unwrap())).unwrap();
+    assert_eq!(ids(&project), json!([1, 2, 3, 4]));
+
+    fs::remove_file(database(&project)).unwrap();
+    assert_eq!(import(save_table(&project, 5)), "replaced");
+    let held = project.rows("SELECT snapshot_id, draw_count FROM snapshots ORDER BY 1");
+    assert_eq!(held, json!([[1, 1], [2, 5], [3, 3], [4, 4]]));
 }
 
 #[test]
@@ -169,16 +193,16 @@ fn processes_that_start_a_project_together_lose_nothing() {
 fn a_kill_at_any_moment_leaves_the_old_snapshot_or_the_new() {
     const KILLS: u32 = 20;
     let project = Project::new();
-    let files = [300, 400].map(|count| save(&project, &count.to_string(), &counted("run", count)));
-    project.ok(&["import", &files[0]]);
+    let source = |version: usize| save_table(&project, [300, 400][version]);
+    project.ok(&["import", source(0)]);
     project.ok(&["label", "1", "5", "--category", "Mine"]);
     let started = Instant::now();
-    project.ok(&["import", &files[1]]);
+    project.ok(&["import", source(1)]);
     let whole = started.elapsed();
 
     let mut stored = 1;
     for kill in 1..=KILLS {
-        let mut import = project.command(&["import", &files[1 - stored]]);
+        let mut import = project.command(&["import", source(1 - stored)]);
         let mut child = import.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         thread::sleep(whole * kill / KILLS);
         child.kill().and_then(|()| child.wait()).unwrap();

@@ -60,6 +60,14 @@ CREATE TABLE snapshots (
 CREATE INDEX snapshots_by_name ON snapshots (name);
 CREATE INDEX snapshots_by_source ON snapshots (snapshot_dir, snap_index);
 
+-- The capture that each id stands for. A rebuild gets these rows back, so that the user's go to no other.
+CREATE TABLE snapshot_identities (
+    snapshot_id INTEGER PRIMARY KEY,
+    content_hash TEXT NOT NULL UNIQUE,
+    -- It was made here from its source, so that importing that again replaces it.
+    is_converted INTEGER NOT NULL
+);
+
 -- Capture files that are to be removed. Without this, one that outlived a kill would be taken for
 -- a file that is not indexed yet.
 CREATE TABLE discarded_files (file_name TEXT PRIMARY KEY) WITHOUT ROWID;

@@ -15,7 +15,8 @@ use crate::schema::SCHEMA_VERSION;
 use crate::{Folder, Result, StoreError, folder};
 
 const FILE: &str = "user-data.json";
-const TABLES: [&str; 9] = [
+const TABLES: [&str; 10] = [
+    "snapshot_identities",
     "projects",
     "versions",
     "questions",

@@ -6,16 +6,15 @@ mod preferences;
 mod projects;
 mod questions;
 
-pub(crate) use backup::Backup;
+pub(crate) use backup::{Backup, save};
 pub use model_results::{ModelResult, ResultKind};
 pub(crate) use model_results::{apply_model_results, model_labels};
 pub use preferences::Preferences;
-pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, awaited_ids, preferred_filing};
+pub(crate) use preferences::{SNAPSHOT_TABLES, apply_name, preferred_filing};
 pub use projects::{Project, ProjectFields, Version, VersionFields};
 pub use questions::{Dashboard, Question};
 use rusqlite::{Connection, Params, Row};
 
-use self::backup::save;
 use crate::ingest::NEW_UUID;
 use crate::read::select;
 use crate::{Result, Store, StoreError, database};

@@ -85,15 +85,6 @@ pub fn preferred_filing(connection: &Connection, id: SnapshotId) -> Result<Optio
     Ok(connection.query_row(sql, [id], read).optional()?)
 }
 
-/// The snapshots that a rebuild restored the user's rows of, and has not indexed.
-pub fn awaited_ids(connection: &Connection) -> Result<Vec<SnapshotId>> {
-    let sql = "SELECT snapshot_id FROM label_corrections
-               UNION SELECT snapshot_id FROM snapshot_preferences
-               UNION SELECT snapshot_id FROM model_results
-               EXCEPT SELECT snapshot_id FROM snapshots";
-    select(connection, sql, [], |row| row.get(0))
-}
-
 /// Gives a snapshot that was indexed afresh the name that the user chose.
 pub fn apply_name(connection: &Connection, id: SnapshotId) -> Result<()> {
     connection.execute(
