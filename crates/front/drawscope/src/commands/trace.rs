@@ -93,7 +93,20 @@ fn shaders(summary: &TraceSummary, limit: usize) -> String {
             clean(it.name.as_deref().unwrap_or_default()),
         ]));
     }
-    section("Costliest shaders", table, limit, summary.shaders.len())
+    let shown = summary.shaders.iter().take(limit);
+    let uneven = shown.filter(|it| is_mostly_one_run(it.count, it.gpu_ns, it.slowest_ns));
+    let names: Vec<_> = uneven.map(|it| clean(&it.shader)).collect();
+    let mut text = section("Costliest shaders", table, limit, summary.shaders.len());
+    if !names.is_empty() {
+        let cause = "Some drivers compile a shader in its first run.";
+        text +=
+            &wrap(&format!("One run took most of the time of {}. {cause}", names.join(", ")), 2);
+    }
+    text
+}
+
+fn is_mostly_one_run(runs: u64, gpu_ns: u64, slowest_ns: u64) -> bool {
+    runs >= 5 && slowest_ns > gpu_ns / 2
 }
 
 fn passes(summary: &TraceSummary, limit: usize) -> String {
@@ -127,4 +140,16 @@ fn section(title: &str, table: Table, limit: usize, all: usize) -> String {
     let remark =
         if all > limit { format!("{limit} of {}", count(all as u64)) } else { String::new() };
     heading(title, &remark) + &table.render(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_mostly_one_run;
+
+    #[test]
+    fn a_slow_run_stands_out_only_among_several() {
+        assert!(is_mostly_one_run(180, 14_400, 13_800));
+        assert!(!is_mostly_one_run(723, 10_200, 902));
+        assert!(!is_mostly_one_run(1, 50, 50));
+    }
 }
