@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use super::adb::quote;
 use super::step::Values;
-use super::{AndroidError, Device, Result, Step, lock, on_this_machine, refuse};
+use super::{AndroidError, COUNTER_GATE, Device, Result, Step, lock, on_this_machine, refuse};
 
 const LIST_FILE: &str = "/data/local/tmp/drawscope-changes.json";
 /// Begins a line with the position of a step that could not be undone.
@@ -45,6 +45,7 @@ pub enum Leftovers {
 pub struct Changes {
     device: Device,
     steps: Vec<Step>,
+    is_applied: bool,
     _lock: NamedTempFile,
 }
 
@@ -59,7 +60,8 @@ impl Changes {
         // With `set -C` only one of two runs can make the file.
         let written = device.script(&format!("set -C; {}", list.write_to(LIST_FILE)?))?;
         if written.status == 0 {
-            return Ok(Self { device: device.clone(), steps: list.steps, _lock: lock });
+            let (device, steps) = (device.clone(), list.steps);
+            return Ok(Self { device, steps, is_applied: false, _lock: lock });
         }
         let serial = device.serial();
         let other = device.read(LIST_FILE)?.map(|text| serde_json::from_str::<List>(&text));
@@ -73,7 +75,8 @@ impl Changes {
     }
 
     /// Sets the settings, properties and switches, and reads them back.
-    pub fn apply(&self) -> Result<()> {
+    pub fn apply(&mut self) -> Result<()> {
+        self.is_applied = true;
         let commands: Vec<String> = self.steps.iter().filter_map(Step::command).collect();
         let said = self.device.script(&commands.join("; "))?.text;
         let said = said.lines().find(|line| line.contains("denied") || line.contains("Security"));
@@ -105,11 +108,30 @@ impl Changes {
 
 impl Drop for Changes {
     fn drop(&mut self) {
-        if let Err(error) = undo(&self.device, &self.steps) {
-            // Nothing can be returned from here, and the device's owner must know.
-            let _ = writeln!(io::stderr(), "warning: {error}");
+        let Err(error) = undo(&self.device, &self.steps) else { return };
+        warn(&error.to_string());
+        if self.is_applied && matches!(error, AndroidError::Lost { .. }) {
+            self.steps.iter().filter_map(until_next_contact).for_each(warn);
         }
     }
+}
+
+fn until_next_contact(step: &Step) -> Option<&'static str> {
+    match step {
+        Step::Switch { path, .. } if path == COUNTER_GATE => Some(
+            "the counter gate is still open: until that contact, or a restart of the device, any \
+             app on it can read the GPU's counters",
+        ),
+        Step::Trace(_) => {
+            Some("the trace stays on the device, and that contact says how to fetch it")
+        }
+        _ => None,
+    }
+}
+
+/// Putting back happens in a drop, or on the way to any command, and the device's owner must know.
+fn warn(message: &str) {
+    let _ = writeln!(io::stderr(), "warning: {message}");
 }
 
 /// A value that is no longer ours was never set, or somebody has since chosen it: it stays. What
@@ -128,6 +150,13 @@ fn undo(device: &Device, steps: &[Step]) -> Result<()> {
         }
     }
     let said = device.script(&code)?.text;
+    for step in steps {
+        if let Step::Trace(trace) = step
+            && let Some(notice) = trace.notice(device)?
+        {
+            warn(&notice);
+        }
+    }
     let positions = said.lines().rev().filter_map(|line| line.split_once(STUCK_MARK));
     let stuck: Vec<Step> =
         positions.filter_map(|(_, at)| steps.get(at.parse::<usize>().ok()?).cloned()).collect();

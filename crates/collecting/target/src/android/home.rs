@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use super::adb::{join, quote};
 use super::step::run_as;
 use super::{Device, Package, Result, Step, System, refuse};
@@ -15,8 +17,8 @@ pub(super) struct Library {
     pub system_folder: &'static str,
 }
 
-#[derive(Clone, Debug)]
-pub(super) struct Home {
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Home {
     package: String,
     user: String,
     /// Otherwise the shell is root on a debuggable system.
@@ -24,7 +26,7 @@ pub(super) struct Home {
 }
 
 impl Home {
-    pub fn of(device: &Device, system: &System, package: &Package) -> Result<Self> {
+    pub(super) fn of(device: &Device, system: &System, package: &Package) -> Result<Self> {
         let Package { name, is_debuggable, .. } = package;
         if !is_debuggable && !system.is_debuggable {
             return refuse(format!(
@@ -50,12 +52,22 @@ impl Home {
         }
     }
 
+    /// As [`inside`](Self::inside), but it succeeds if the app has been uninstalled.
+    pub fn inside_if_there(&self, words: &[&str]) -> String {
+        let code = format!("! ({}) || ({})", self.inside(&["true"]), self.inside(words));
+        match self.is_debuggable {
+            true => code,
+            // To anyone else the folder only seems to be gone.
+            false => format!(r#"[ "$(id -u)" = 0 ] && {{ {code}; }}"#),
+        }
+    }
+
     fn path_of(&self, name: &str) -> String {
         format!("/data/user/{}/{}/{name}", self.user, self.package)
     }
 
     /// For a file that will be made in the app's folder.
-    pub fn step_for(&self, name: &str) -> Step {
+    fn step_for(&self, name: &str) -> Step {
         let Self { package, user, is_debuggable } = self.clone();
         match is_debuggable {
             true => Step::AppFile { package, user, name: name.to_owned() },
@@ -68,12 +80,12 @@ impl Home {
         format!("{folder}/{}", library.file)
     }
 
-    pub fn steps_for(&self, library: &Library) -> Vec<Step> {
+    pub(super) fn steps_for(&self, library: &Library) -> Vec<Step> {
         let copy = self.is_debuggable.then(|| self.step_for(library.file));
         [Step::File { path: self.upload_path(library) }].into_iter().chain(copy).collect()
     }
 
-    pub fn install(&self, device: &Device, library: &Library) -> Result<()> {
+    pub(super) fn install(&self, device: &Device, library: &Library) -> Result<()> {
         let path = self.upload_path(library);
         if !self.is_debuggable {
             device.text(&["mkdir", "-p", library.system_folder])?;

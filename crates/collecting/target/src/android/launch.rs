@@ -6,7 +6,7 @@ use drawscope_protocol::{LISTEN_MARK, SOCKET_VARIABLE, property_of};
 
 use super::app::AndroidApp;
 use super::home::{Home, Library};
-use super::output::OUTPUT_FILE;
+use super::output::{OUTPUT_FILE, Trace};
 use super::step::CHOSEN_DEBUG_APP;
 use super::{
     AppName, COUNTER_GATE, Changes, Device, Files, GLES_LAYER_FILE, Package, Result, Step, System,
@@ -62,7 +62,7 @@ pub struct Started {
     pub activity: String,
     /// What the user should know of this start, in whole sentences.
     pub notes: Vec<String>,
-    pub(super) home: Home,
+    pub(super) trace: Trace,
 }
 
 struct Plan {
@@ -118,10 +118,11 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     let Plan { package, libraries, mut notes, home, activity } = plan(&device, &system, launch)?;
     // Abstract sockets share one set of names across the device.
     let socket = super::unique_name();
+    let trace = Trace::new(home.clone());
     let (first_step, variable) = match launch.output_variable {
         Some(variable) => {
             let path = format!("{}/{OUTPUT_FILE}", home.run(&device, &["pwd"])?);
-            (home.step_for(OUTPUT_FILE), (variable, path))
+            (Step::Trace(trace.clone()), (variable, path))
         }
         None => {
             let address = format!("{LISTEN_MARK}{socket}");
@@ -150,7 +151,7 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
         launch.output_variable.is_none() && settings.get(CHOSEN_DEBUG_APP) != Some(&process);
     steps.extend(is_marked.then(|| Step::DebugApp { process: process.clone() }));
 
-    let changes = Changes::announce(&device, steps)?;
+    let mut changes = Changes::announce(&device, steps)?;
     libraries.iter().try_for_each(|library| home.install(&device, library))?;
     changes.apply()?;
     let source = if launch.output_variable.is_some() {
@@ -163,7 +164,7 @@ pub(crate) fn launch(launch: &AndroidLaunch) -> Result<(AndroidApp, Source)> {
     if is_marked {
         notes.extend(mark_as_debugged(&device, &process)?);
     }
-    let started = Started { device, system, package: package.name, activity, notes, home };
+    let started = Started { device, system, package: package.name, activity, notes, trace };
     Ok((AndroidApp::start(started, changes)?, source))
 }
 

@@ -1,30 +1,67 @@
-//! Fetches the file that a layer has written in the app's folder.
+//! Fetches or keeps the file that a layer has written in the app's folder.
 
 use std::fs::File;
 
-use super::{AndroidError, Result, Started, on_this_machine, refuse};
+use serde::{Deserialize, Serialize};
+
+use super::home::Home;
+use super::{Device, Result, Started, on_this_machine, refuse};
 
 pub(super) const OUTPUT_FILE: &str = "drawscope.out";
+
+/// Where a trace is written, and the name that it keeps until it has been fetched, which no later
+/// trace overwrites.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trace {
+    home: Home,
+    kept: String,
+}
+
+impl Trace {
+    pub(super) fn new(home: Home) -> Self {
+        Self { home, kept: format!("{}.out", super::unique_name()) }
+    }
+
+    /// Shell code that puts the trace under its kept name, or removes an empty one.
+    pub(super) fn keeping_command(&self) -> String {
+        let code = r#"if [ -s "$0" ]; then mv "$0" "$1"; else rm -f "$0"; fi"#;
+        self.home.inside_if_there(&["sh", "-c", code, OUTPUT_FILE, &self.kept])
+    }
+
+    /// What the user must be told, if the device has it under its kept name.
+    pub(super) fn notice(&self, device: &Device) -> Result<Option<String>> {
+        let found = device.script(&self.home.inside(&["ls", &self.kept]))?;
+        Ok((found.status == 0).then(|| {
+            let how = self.how_to_fetch(device);
+            format!(
+                "a trace that was not fetched is still on the device. Once its app has ended, {how}"
+            )
+        }))
+    }
+
+    fn how_to_fetch(&self, device: &Device) -> String {
+        let [print, remove] = ["cat", "rm"].map(|program| self.home.inside(&[program, &self.kept]));
+        let serial = device.serial();
+        format!(
+            "fetch it with `adb -s {serial} exec-out \"{print}\" >FILE`, then remove it with \
+             `adb -s {serial} shell \"{remove}\"`"
+        )
+    }
+}
 
 impl Started {
     /// Ends the app, and adds what its layer wrote to the end of `file`. The device keeps its copy
     /// unless all of it has come.
     pub fn fetch_output(&self, file: File) -> Result<()> {
-        let Self { device, home, .. } = self;
+        let Self { device, trace: Trace { home, kept }, .. } = self;
         device.run(&["am", "force-stop", &self.package])?;
-        // Under this name it is on no list of what to remove.
-        let kept = format!("{}.out", super::unique_name());
-        home.run(device, &["mv", OUTPUT_FILE, &kept])?;
-        let (print, remove) = (home.inside(&["cat", &kept]), home.inside(&["rm", &kept]));
-        if let Err(cause) = self.copy_whole(&kept, &print, file) {
-            let serial = device.serial();
-            return Err(AndroidError::Refused(format!(
-                "{cause}. The device still has the file: fetch it with `adb -s {serial} exec-out \"{print}\" \
-                 >FILE`, then remove it with `adb -s {serial} shell \"{remove}\"`"
-            )));
+        home.run(device, &["mv", OUTPUT_FILE, kept])?;
+        if let Err(cause) = self.copy_whole(kept, &home.inside(&["cat", kept]), file) {
+            let how = self.trace.how_to_fetch(device);
+            return refuse(format!("{cause}. The device still has the file: {how}"));
         }
         // It has come, and no failure here may cost the caller its copy.
-        let _ = device.script(&remove);
+        let _ = device.script(&home.inside(&["rm", kept]));
         Ok(())
     }
 
@@ -34,7 +71,7 @@ impl Started {
         // adb would mix the errors into the bytes.
         let said = self.device.copy_output(&format!("({print}) 2>/dev/null"), copy)?;
         let received = length()?.saturating_sub(before).to_string();
-        let counted = self.home.run(&self.device, &["wc", "-c", name])?;
+        let counted = self.trace.home.run(&self.device, &["wc", "-c", name])?;
         let size = counted.split_whitespace().next().unwrap_or_default();
         if size == received {
             return Ok(());

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::adb::{join, quote};
+use super::output::Trace;
 use super::{Device, Result};
 
 /// The app that the device's owner has chosen in the developer options, and whether it waits.
@@ -40,6 +41,8 @@ pub enum Step {
         user: String,
         name: String,
     },
+    /// The file that a layer will trace to. It is removed only if it is empty.
+    Trace(Trace),
     /// A port that the caller will forward to this abstract socket.
     Forward {
         socket: String,
@@ -71,6 +74,7 @@ impl Step {
             Self::AppFile { package, user, name } => {
                 format!("{} || true", run_as(package, user, &["rm", "-f", name]))
             }
+            Self::Trace(trace) => trace.keeping_command(),
             Self::DebugApp { .. } => {
                 let waits = now.settings.get(WAITS_FOR_DEBUGGER);
                 let wait = if waits.is_some_and(|it| it != "0") { " -w" } else { "" };
@@ -93,6 +97,7 @@ impl Step {
             Self::Switch { path, new, .. } => format!("{path} may still be {new}"),
             Self::File { path } => format!("{path} is still there"),
             Self::AppFile { package, name, .. } => format!("{package} still has {name}"),
+            Self::Trace(_) => "a trace may still be in the app's folder".to_owned(),
             Self::Forward { socket } => format!("a port still leads to {socket}"),
             Self::DebugApp { process } => format!("{process} is still the debug app"),
         }
@@ -143,7 +148,9 @@ impl<'a> Values<'a> {
                 marks.text.contains(&format!("mDebugApp={process}/"))
                     && self.settings.get(CHOSEN_DEBUG_APP) != Some(process)
             }
-            Step::File { .. } | Step::AppFile { .. } | Step::Forward { .. } => true,
+            Step::File { .. } | Step::AppFile { .. } | Step::Trace(_) | Step::Forward { .. } => {
+                true
+            }
         }))
     }
 }

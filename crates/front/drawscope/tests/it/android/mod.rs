@@ -17,6 +17,7 @@ use crate::project::Project;
 
 pub const SERIAL: &str = "R5CT1234";
 pub const GAME: &str = "com.example.game";
+const ADB: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/android/phone/adb");
 const GATE: &str = "fs/sys/class/kgsl/kgsl-3d0/perfcounter";
 
 /// A phone with one debuggable game, and a project folder to record into.
@@ -94,8 +95,7 @@ impl Phone {
     /// `line` is split at spaces.
     pub fn command(&self, line: &str) -> Command {
         let mut command = self.project.command(&line.split(' ').collect::<Vec<_>>());
-        let adb = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/it/android/phone/adb");
-        command.env("DRAWSCOPE_ADB", adb).env("PHONE", self.path("").components().as_path());
+        command.env("DRAWSCOPE_ADB", ADB).env("PHONE", self.path("").components().as_path());
         command.env("DRAWSCOPE_ANDROID_DIR", self.project.scratch().join("android"));
         command.env_remove("ANDROID_SERIAL");
         command

@@ -3,7 +3,7 @@
 use std::os::unix::fs::PermissionsExt;
 use std::process::Child;
 
-use super::{GAME, GATE, Phone, assert_says, eventually, finish, signal};
+use super::{ADB, GAME, GATE, Phone, SERIAL, assert_says, eventually, finish, signal};
 
 const LIST: &str = "fs/data/local/tmp/drawscope-changes.json";
 
@@ -46,7 +46,10 @@ fn after_a_pulled_cable_at_the_next_contact() {
     let mut expected = phone.state();
     let child = waiting(&phone);
     phone.write("unplugged", "");
-    assert_says(&finish(child, 2), &["was disconnected", "put back at the next contact"]);
+    assert_says(
+        &finish(child, 2),
+        &["was disconnected", "put back at the next contact", "the counter gate is still open"],
+    );
     assert_eq!(phone.read("settings/enable_gpu_debug_layers"), "1");
 
     // What the owner has chosen in the meantime stays.
@@ -64,6 +67,55 @@ fn after_drawscope_was_killed() {
     let mut child = waiting(&phone);
     child.kill().and_then(|()| child.wait()).unwrap();
     phone.run("doctor --android", 0);
+    assert_eq!(phone.state(), before);
+}
+
+#[test]
+fn a_trace_outlives_a_pulled_cable_and_a_killed_drawscope() {
+    for (is_killed, is_rooted) in [(false, false), (true, false), (true, true)] {
+        let phone = Phone::new();
+        if is_rooted {
+            phone.remove(&format!("apps/{GAME}/debuggable"));
+            phone.write("properties/ro.debuggable", "1");
+            phone.write("rooted", "");
+        }
+        let before = phone.state();
+        let mut child = phone.spawn(&format!("trace -o trace --android {GAME}"));
+        let written = phone.path(&format!("apps/{GAME}/data/drawscope.out"));
+        eventually(|| written.metadata().is_ok_and(|it| it.len() > 0));
+        if is_killed {
+            child.kill().and_then(|()| child.wait()).unwrap();
+        } else {
+            phone.write("unplugged", "");
+            assert_says(&finish(child, 2), &["was disconnected", "the trace stays on the device"]);
+            phone.remove("unplugged");
+        }
+        signal("KILL", &phone.read(&format!("apps/{GAME}/process")));
+        eventually(|| !phone.is_running(GAME));
+        let trace = std::fs::read(&written).unwrap();
+
+        let said = phone.run("doctor --android", 0);
+        let adb = |verb: &str| {
+            let code = said.split(&format!("{verb} \"")).nth(1).expect(&said).split('"').next();
+            let mut adb = std::process::Command::new(ADB);
+            adb.env("PHONE", phone.path("").components().as_path());
+            adb.args(["-s", SERIAL, verb, code.unwrap()]).output().unwrap().stdout
+        };
+        assert!(adb("exec-out") == trace, "{said}");
+        adb("shell");
+        assert_eq!(phone.state(), before);
+    }
+}
+
+#[test]
+fn an_empty_trace_is_not_kept() {
+    let phone = Phone::new();
+    phone.install(GAME, &["sleep", "600"]);
+    let before = phone.state();
+    let mut child = phone.spawn(&format!("trace -o trace --android {GAME}"));
+    eventually(|| phone.is_running(GAME));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    assert!(!phone.run("doctor --android", 0).contains("fetch"));
     assert_eq!(phone.state(), before);
 }
 
@@ -104,7 +156,8 @@ fn a_debug_mark_that_no_start_used_is_taken_back() {
         }
         let before = phone.state();
         phone.write("loose-cable", "");
-        assert_says(&phone.run(&format!("record --android {GAME}"), 2), &["was disconnected"]);
+        let said = phone.run(&format!("record --android {GAME}"), 2);
+        assert!(said.contains("was disconnected") && !said.contains("gate"), "{said}");
         assert_eq!(phone.read("debug-app"), GAME);
         phone.remove("unplugged");
         phone.run("doctor --android", 0);
