@@ -107,9 +107,9 @@ impl<'a> Link<'a> {
         &mut self,
         counters: &[u32],
         runs: Option<Vec<Variant>>,
-    ) -> Result<Vec<Vec<Option<f64>>>, String> {
+    ) -> Result<drawscope_protocol::Counted, String> {
         let request = Request::ReadCounters { counters: counters.to_vec(), runs };
-        ask!(self, request, Reply::Counters(rows) => rows)
+        ask!(self, request, Reply::Counters(counted) => counted)
     }
 
     pub fn extract(&mut self, reach: Reach) -> Result<Extracted, String> {

@@ -12,6 +12,8 @@ use crate::Countable;
 const DEVICE: &str = "/dev/kgsl-3d0";
 const GATE_IS_CLOSED: &str = "the kernel's counter gate is closed: record with \
     --open-counter-gate on Android, or write 1 to /sys/class/kgsl/kgsl-3d0/perfcounter as root";
+const SOME_ARE_HELD: &str =
+    "the kernel or another tool holds all of their group; close any other profiler";
 const DEVICE_INFO: u32 = 1;
 const MOST_IN_ONE_READ: usize = 100;
 
@@ -92,6 +94,9 @@ struct Entry {
 
 pub struct Kgsl(File);
 
+/// For each run, each countable's count.
+type Rows = Vec<Vec<Option<f64>>>;
+
 /// Counters that are ours until this is dropped, with their positions among those wanted.
 struct Reserved<'a> {
     kgsl: &'a Kgsl,
@@ -115,7 +120,8 @@ impl Kgsl {
         asked.map(|()| info.chip_id).map_err(|cause| format!("the kernel names no chip: {cause}"))
     }
 
-    /// For each of `runs` stretches of work, what each countable counted in it.
+    /// For each of `runs` stretches of work, what each countable counted in it, and why any
+    /// got no counter.
     ///
     /// A group has only a few counters, and the kernel and other tools hold some. So each stretch
     /// is run as often as it takes, and a countable that never gets a counter is `None`. `run` is
@@ -126,7 +132,7 @@ impl Kgsl {
         wanted: &[Countable],
         runs: usize,
         mut run: impl FnMut(usize, &mut dyn FnMut()) -> Result<(), String>,
-    ) -> Result<Vec<Vec<Option<f64>>>, String> {
+    ) -> Result<(Rows, Vec<String>), String> {
         let mut counts = vec![vec![None; wanted.len()]; runs];
         let mut waiting: Vec<(usize, Countable)> = wanted.iter().copied().enumerate().collect();
         let (mut has_counted, mut refusal) = (false, None);
@@ -149,8 +155,12 @@ impl Kgsl {
                 }
             }
         }
+        if has_counted || wanted.is_empty() {
+            let held = (!waiting.is_empty()).then(|| SOME_ARE_HELD.to_owned());
+            let refused = refusal.map(|cause| format!("the kernel refused them ({cause})"));
+            return Ok((counts, held.into_iter().chain(refused).collect()));
+        }
         match refusal {
-            _ if has_counted || wanted.is_empty() => Ok(counts),
             Some(cause) if cause.kind() == io::ErrorKind::PermissionDenied => Err(format!(
                 "the kernel lets this app reserve no counter ({cause}): the device's policy keeps \
                  them from apps, and only a rooted or userdebug system can change that"

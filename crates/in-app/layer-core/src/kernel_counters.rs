@@ -1,7 +1,7 @@
 //! An Adreno's counters through its kernel driver, which serves every graphics API alike.
 
 use drawscope_adreno::{Chip, Countable, Kgsl};
-use drawscope_protocol::{CounterInfo, CounterList};
+use drawscope_protocol::{Counted, CounterInfo, CounterList};
 
 pub struct KernelCounters {
     kgsl: Kgsl,
@@ -10,12 +10,13 @@ pub struct KernelCounters {
 }
 
 impl KernelCounters {
-    /// `None` if the GPU has another kernel driver.
-    pub fn open() -> Option<Result<Self, String>> {
+    /// `None` if the GPU has another kernel driver. `name` is the graphics API's for the GPU.
+    pub fn open(name: &str) -> Option<Result<Self, String>> {
         Some(Kgsl::open()?.and_then(|kgsl| {
             let id = kgsl.chip_id()?;
-            let chip = Chip::by_id(id.into())
-                .ok_or_else(|| format!("drawscope does not know the Adreno chip {id:#010x}"))?;
+            let chip = Chip::by_id(id.into()).or_else(|| Chip::by_name(name)).ok_or_else(|| {
+                format!("drawscope knows neither the Adreno chip {id:#010x} nor the name {name:?}")
+            })?;
             let mut countables = Countable::all(chip.generation);
             // It would count the waits between the CPU's reads and the work too.
             countables.retain(|it| it.name != "PERF_CP_ALWAYS_COUNT");
@@ -43,9 +44,11 @@ impl KernelCounters {
         chosen: &[u32],
         runs: usize,
         run: impl FnMut(usize, &mut dyn FnMut()) -> Result<(), String>,
-    ) -> Result<Vec<Vec<Option<f64>>>, String> {
+    ) -> Result<Counted, String> {
         let wanted: Option<Vec<_>> =
             chosen.iter().map(|at| self.countables.get(*at as usize).copied()).collect();
-        self.kgsl.count(&wanted.ok_or("there is no such counter")?, runs, run)
+        let (rows, gaps) =
+            self.kgsl.count(&wanted.ok_or("there is no such counter")?, runs, run)?;
+        Ok(Counted { rows, gaps })
     }
 }

@@ -21,3 +21,10 @@ pub struct CounterInfo {
     /// It is a count, so that one run's can be taken from another's.
     pub is_additive: bool,
 }
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counted {
+    pub rows: Vec<Vec<Option<f64>>>,
+    /// Each reason why some counters could not be had at all, as a lower-case clause.
+    pub gaps: Vec<String>,
+}

@@ -63,7 +63,7 @@ pub enum Reply {
     Data(Vec<Result<Data, String>>),
     Executables(Vec<ExecutableObject>),
     CounterList(crate::CounterList),
-    Counters(Vec<Vec<Option<f64>>>),
+    Counters(crate::Counted),
     Extracted(Box<Extracted>),
 }
 

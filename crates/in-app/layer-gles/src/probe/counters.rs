@@ -3,7 +3,7 @@
 use std::fs;
 
 use drawscope_layer_core::KernelCounters;
-use drawscope_protocol::{CounterList, Variant};
+use drawscope_protocol::{Counted, CounterList, Variant};
 
 use super::monitor::{self, Counter, Monitor, is_qualcomms};
 use super::plan::Moment;
@@ -12,7 +12,8 @@ use super::replay::Replayer;
 use crate::gl::names::PERFMON_GLOBAL_MODE_QCOM;
 use crate::state::Machine;
 
-type Rows = Vec<Vec<Option<f64>>>;
+const SOME_ARE_REFUSED: &str =
+    "the driver let no monitor have them, as when the kernel or another tool holds their group";
 
 pub fn list(machine: &Machine) -> Result<CounterList, String> {
     let is_loaded =
@@ -32,7 +33,8 @@ pub fn list(machine: &Machine) -> Result<CounterList, String> {
 
 fn kernel(machine: &Machine) -> Option<Result<KernelCounters, String>> {
     let renderer = &machine.features.renderer;
-    (renderer.contains("Adreno") || renderer.starts_with("FD")).then(KernelCounters::open)?
+    (renderer.contains("Adreno") || renderer.starts_with("FD"))
+        .then(|| KernelCounters::open(renderer))?
 }
 
 pub fn of_runs(
@@ -40,7 +42,7 @@ pub fn of_runs(
     machine: &mut Machine,
     programs: &Programs,
     (chosen, runs): (&[u32], &[Variant]),
-) -> Result<Rows, String> {
+) -> Result<Counted, String> {
     let gl = machine.gl;
     kernel(machine).ok_or("no counter here covers a whole run")??.count(
         chosen,
@@ -61,7 +63,7 @@ pub fn of_draws(
     machine: &mut Machine,
     programs: &Programs,
     chosen: &[u32],
-) -> Result<Rows, String> {
+) -> Result<Counted, String> {
     let (gl, is_global) = (machine.gl, is_qualcomms(machine.features));
     let all = monitor::counters(gl, machine.features);
     let counters: Option<Vec<Counter>> =
@@ -105,5 +107,6 @@ pub fn of_draws(
             Ok(())
         })?;
     }
-    Ok(rows)
+    let gaps = (!waiting.is_empty()).then(|| SOME_ARE_REFUSED.to_owned()).into_iter().collect();
+    Ok(Counted { rows, gaps })
 }

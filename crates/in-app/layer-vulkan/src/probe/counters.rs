@@ -1,13 +1,11 @@
 //! Replays under hardware counters and under the elapsed timer.
 
-use drawscope_protocol::{CounterList, Variant};
+use drawscope_protocol::{Counted, CounterList, Variant};
 
 use super::Runner;
 use super::measure::view_counts;
 use crate::gpu::{PerformancePool, Queries, Work, list_counters};
 use crate::vk;
-
-type Rows = Vec<Vec<Option<f64>>>;
 
 const TIME_ELAPSED_QCOM: vk::QueryType = vk::QueryType(1_000_173_000);
 
@@ -31,12 +29,14 @@ fn kernel(
     // SAFETY: a plain query.
     unsafe { driver.instance.table.get_physical_device_properties(driver.physical, &mut gpu) };
     let has_query = driver.features.performance_query && !driver.features.is_turnip;
+    // SAFETY: the driver ends the name with a zero.
+    let name = unsafe { vk::string(gpu.device_name.as_ptr()) }.unwrap_or_default();
     (gpu.vendor_id == drawscope_adreno::QUALCOMM && !has_query)
-        .then(drawscope_layer_core::KernelCounters::open)?
+        .then(|| drawscope_layer_core::KernelCounters::open(&name))?
 }
 
 impl Runner<'_, '_> {
-    pub fn counters_of_draws(self, chosen: &[u32]) -> Result<Rows, String> {
+    pub fn counters_of_draws(self, chosen: &[u32]) -> Result<Counted, String> {
         let (choices, views) =
             (self.choices(&Variant::default(), false)?, view_counts(self.facts, self.targets));
         let places: Vec<u32> =
@@ -54,10 +54,11 @@ impl Runner<'_, '_> {
             let views = (*first..first + views).map(|place| pool.values(place));
             Ok(over_views(&views.collect::<Result<Vec<_>, _>>()?, &is_additive))
         };
-        places.iter().zip(&views).map(row).collect()
+        let rows = places.iter().zip(&views).map(row).collect::<Result<_, String>>()?;
+        Ok(Counted { rows, gaps: Vec::new() })
     }
 
-    pub fn counters_of_runs(self, chosen: &[u32], runs: &[Variant]) -> Result<Rows, String> {
+    pub fn counters_of_runs(self, chosen: &[u32], runs: &[Variant]) -> Result<Counted, String> {
         let runs = runs.iter().map(|it| self.choices(it, false)).collect::<Result<Vec<_>, _>>()?;
         #[cfg(unix)]
         if let Some(kernel) = kernel(&self.work.driver) {
@@ -79,7 +80,7 @@ impl Runner<'_, '_> {
             let values = pool.values(place)?;
             rows.push((0..chosen.len()).map(|at| Some(values.as_ref()?[at])).collect());
         }
-        Ok(rows)
+        Ok(Counted { rows, gaps: Vec::new() })
     }
 
     /// As [`stamp`](Self::stamp), with a timer that sums each draw's time over the tiles.

@@ -20,6 +20,8 @@ const NO_ROUTE_ON_TURNIP: &str = "there are no hardware counters: Turnip offers 
     TU_DEBUG=perfcraw in the app's environment, or perfc in older releases";
 const SOME_LEFT_OUT: &str = "there was time to read hardware counters for the costliest draws \
     only, so their sums are not the frame's";
+const SOME_NOT_READ: &str =
+    "some hardware counters were not read, and the metrics that need them are left out";
 
 pub(super) struct Counters {
     device: Device,
@@ -72,14 +74,19 @@ impl Counters {
         allowed: Duration,
         link: &mut Link,
     ) -> Result<(), String> {
+        let mut read = |runs| -> Result<_, String> {
+            let counted = link.read_counters(&choice.counters, runs)?;
+            for gap in counted.gaps {
+                add_note(&mut self.notes, format!("{SOME_NOT_READ}: {gap}"));
+            }
+            Ok(counted.rows)
+        };
         let rows = if self.spent >= self.time || unit.draws.is_empty() {
             vec![None; unit.draws.len()]
         } else if choice.is_per_draw {
-            link.read_counters(&choice.counters, None)?.into_iter().map(Some).collect()
+            read(None)?.into_iter().map(Some).collect()
         } else {
-            differences::of_costliest(unit, allowed, |runs| {
-                link.read_counters(&choice.counters, Some(runs))
-            })?
+            differences::of_costliest(unit, allowed, |runs| read(Some(runs)))?
         };
         if rows.iter().any(Option::is_none) {
             add_note(&mut self.notes, SOME_LEFT_OUT.to_owned());

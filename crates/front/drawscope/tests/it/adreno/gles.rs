@@ -70,7 +70,7 @@ fn a_program_without_source_is_offered_for_decompiling() {
 
 #[test]
 fn without_monitors_the_kernel_counts_and_a_cut_binary_gives_no_code() {
-    let (_, frame) = record("kernel short disassembler");
+    let (_, frame) = record("kernel revised short disassembler");
     assert_eq!(assert_counted(&frame, &[VERTICES, FRAGMENTS, ("clocks", Some(8.0))]), 3);
     assert_noted(&frame, "a layout that is not known");
     assert!(frame.pipelines[0].executables.is_empty());

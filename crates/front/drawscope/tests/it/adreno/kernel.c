@@ -1,7 +1,8 @@
 // A stand-in for /dev/kgsl-3d0, to be preloaded. Each group has four counters.
 //
 // "kernel" makes the device exist, "gate" closes its gate, "held" leaves the shader cores' group
-// no counter, and "full" leaves no group any. With "denied" or "unknown" it refuses each counter.
+// no counter, and "full" leaves no group any. With "denied" or "unknown" it refuses each counter,
+// and with "partly" those of the shader cores. With "revised" its chip has an id that no table lists.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -41,7 +42,7 @@ static int fail(int cause) {
 }
 
 static int reserve(const struct get *it) {
-    if (is_set("denied")) return fail(EACCES);
+    if (is_set("denied") || (is_set("partly") && it->group == SHADER_CORES)) return fail(EACCES);
     if (it->group >= GROUPS || is_set("unknown")) return fail(EINVAL);
     bool is_held = is_set("full") || (is_set("held") && it->group == SHADER_CORES);
     if (is_held || slots_used[it->group] == SLOTS) return fail(EBUSY);
@@ -77,7 +78,7 @@ int ioctl(int file, unsigned long request, ...) {
     case _IOWR(0x09, 0x02, struct property): {
         struct property *it = argument;
         if (it->type != 1 || it->size != sizeof(struct info)) return fail(EINVAL);
-        *(struct info *)it->value = (struct info){.chip = ADRENO_740};
+        *(struct info *)it->value = (struct info){.chip = ADRENO_740 + is_set("revised")};
         return 0;
     }
     case _IOWR(0x09, 0x38, struct get): return reserve(argument);

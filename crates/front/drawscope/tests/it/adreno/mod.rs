@@ -119,13 +119,26 @@ fn the_kernels_few_counters_are_shared_out_over_several_runs() {
     let (project, frame) = record("kernel");
     let bytes = ("read_total_bytes", Some(32.0 * (48.0 + 49.0)));
     assert_counted(&frame, &[VERTICES, FRAGMENTS, ("clocks", Some(8.0)), bytes]);
+    assert!(!frame.notes.iter().any(|it| it.contains("were not read")), "{:?}", frame.notes);
     let sql = "SELECT DISTINCT round(tex_l1_miss_pct * 0.71, 6) FROM metrics WHERE clocks > 0";
     assert_eq!(project.rows(sql), json!([[73.0]]));
 }
 
 #[test]
 fn a_group_that_others_hold_leaves_its_metrics_out_and_not_zero() {
-    assert_counted(&briefly("kernel held"), &[VERTICES, ("fragments_shaded", None)]);
+    for (words, cause) in [
+        ("kernel held", "are left out: the kernel or another tool holds all of their group"),
+        ("kernel partly", "are left out: the kernel refused them (Permission denied"),
+    ] {
+        let frame = briefly(words);
+        assert_counted(&frame, &[VERTICES, ("fragments_shaded", None)]);
+        assert_noted(&frame, cause);
+    }
+}
+
+#[test]
+fn a_chip_with_an_unlisted_id_is_found_by_its_name() {
+    assert_counted(&briefly("kernel revised named"), &[VERTICES, FRAGMENTS]);
 }
 
 #[test]
@@ -135,6 +148,7 @@ fn a_refusal_says_what_to_do_and_costs_no_times() {
         ("kernel full", "another tool holds"),
         ("kernel denied", "reserve no counter (Permission denied"),
         ("kernel unknown", "knows none of the counters that this chip should have (Invalid"),
+        ("kernel revised", "knows neither the Adreno chip 0x43050a02 nor the name"),
         ("draws locked", "profiling lock was refused"),
     ] {
         let frame = briefly(words);

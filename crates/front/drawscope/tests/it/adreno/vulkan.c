@@ -103,7 +103,8 @@ static void GetPhysicalDeviceProperties(VkPhysicalDevice gpu, VkPhysicalDevicePr
     next_properties(gpu, out);
     if (is_set("other")) return;
     out->vendorID = 0x5143;
-    out->deviceID = ADRENO_740;
+    out->deviceID = ADRENO_740 + is_set("revised");
+    if (is_set("named")) strcpy(out->deviceName, "Adreno (TM) 740");
 }
 
 static VkResult EnumerateDeviceExtensionProperties(VkPhysicalDevice gpu, const char *layer, uint32_t *count, VkExtensionProperties *out) {
