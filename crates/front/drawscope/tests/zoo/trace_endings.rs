@@ -64,6 +64,11 @@ fn quick_exit() {
         assert_accounted_for(&run, &trace, 5);
 
         let imported = bench.drawscope().args(["--json", "import", "trace"]).output().unwrap();
+        if trace.work().count() == 0 {
+            // The whole run fell between two of the writer's rounds.
+            let said = String::from_utf8(imported.stderr).unwrap();
+            return assert!(said.contains("holds no timed Vulkan dispatch"), "{said}");
+        }
         let is_partial = String::from_utf8(imported.stdout).unwrap().contains("trace is lost");
         assert_eq!(is_partial, trace.work().count() < 5);
     });

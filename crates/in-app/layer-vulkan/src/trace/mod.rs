@@ -19,6 +19,8 @@ mod sharing;
 mod sink;
 mod stamps;
 mod timeline;
+#[cfg(unix)]
+mod wary;
 mod writer;
 
 use std::sync::Arc;
@@ -43,6 +45,10 @@ use self::writer::Writer;
 use crate::driver::Driver;
 use crate::per_buffer::PerBuffer;
 use crate::vk;
+
+/// At exit the writer should be out of the driver, but it may be waiting for a lock that the
+/// exiting thread holds, the allocator's for one.
+const WRITER_WAIT: Duration = Duration::from_secs(5);
 
 pub static AUTHORS: PerBuffer<Author> = PerBuffer::new();
 
@@ -113,7 +119,7 @@ impl Tracer {
     /// For when the process ends: writes the work that finishes within `bound`.
     pub fn wind_up(&self, bound: Duration) {
         if self.process_id == std::process::id() {
-            self.writer.stop();
+            self.writer.stop_within(WRITER_WAIT);
             if let Some(mut queues) = self.queues.try_lock_for(bound) {
                 queues.wind_up(bound);
             }

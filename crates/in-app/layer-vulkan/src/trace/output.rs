@@ -134,6 +134,7 @@ impl Channel {
             return self.sequence.clear();
         }
         let outcome = output.sink.write(&mut self.sequence, self.writer, self.is_at_start);
+        let Some(outcome) = outcome else { return };
         (self.is_at_start, self.preamble_bytes) = (false, 0);
         match outcome {
             Ok(true) => self.restart(),

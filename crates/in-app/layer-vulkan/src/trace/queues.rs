@@ -261,10 +261,12 @@ impl Queues {
 
     /// For when the process ends: writes what finishes within `bound`, and ends open labels.
     pub fn wind_up(&mut self, bound: Duration) {
+        // A signal's handler may have called `exit` while this thread was emptying the channel.
+        let Some(channel) = self.channel.filter(|it| it.try_lock_for(bound).is_some()) else {
+            return;
+        };
         self.collect(bound);
-        if let Some(channel) = self.channel {
-            self.queues.iter_mut().for_each(|it| it.timeline.hide_labels(&mut channel.lock(), 0));
-        }
+        self.queues.iter_mut().for_each(|it| it.timeline.hide_labels(&mut channel.lock(), 0));
     }
 
     pub fn close(&mut self) {

@@ -9,11 +9,14 @@ use super::settings::Destination;
 
 /// vulkan-shader-profiler's, so that configurations and queries made for it work.
 const CATEGORY: &str = "vksp";
+/// Longer than another thread waits for the service's answer.
+#[cfg(unix)]
+const PATIENCE: std::time::Duration = std::time::Duration::from_secs(3);
 
 pub enum Sink {
     File(TraceFile),
     #[cfg(unix)]
-    Traced(Box<parking_lot::Mutex<drawscope_perfetto::Traced>>),
+    Traced(Box<super::wary::WaryMutex<drawscope_perfetto::Traced>>),
 }
 
 impl Sink {
@@ -37,7 +40,7 @@ impl Sink {
         use drawscope_perfetto::Traced;
         let socket = socket.map_or_else(Traced::default_socket, Into::into);
         match Traced::connect(&socket, process, CATEGORY) {
-            Ok(traced) => Ok(Self::Traced(Box::new(traced.into()))),
+            Ok(traced) => Ok(Self::Traced(Box::new(super::wary::WaryMutex::new(traced, PATIENCE)))),
             Err(cause) => Err(format!("cannot join traced at {}: {cause}", socket.display())),
         }
     }
@@ -55,26 +58,32 @@ impl Sink {
         }
     }
 
-    /// Empties the sequence, and says whether it must restart.
+    /// Empties the sequence, and says whether it must restart. `None` if the sink cannot be had,
+    /// which leaves the sequence as it is.
     #[cfg_attr(not(unix), allow(unused_variables))]
-    pub fn write(&self, sequence: &mut Sequence, writer: u16, is_start: bool) -> io::Result<bool> {
+    pub fn write(
+        &self,
+        sequence: &mut Sequence,
+        writer: u16,
+        is_start: bool,
+    ) -> Option<io::Result<bool>> {
         match self {
-            Self::File(file) => file.append(sequence).map(|()| false),
+            Self::File(file) => Some(file.append(sequence).map(|()| false)),
             #[cfg(unix)]
             Self::Traced(traced) => {
-                let must_restart = traced.lock().send(writer, sequence.bytes(), is_start);
+                let must_restart = traced.lock()?.send(writer, sequence.bytes(), is_start);
                 sequence.clear();
-                must_restart
+                Some(must_restart)
             }
         }
     }
 
-    /// Returns once all that was written has left the process.
+    /// Returns once all that was written has left the process, or the sink cannot be had.
     pub fn drain(&self) -> io::Result<()> {
         match self {
             Self::File(_) => Ok(()),
             #[cfg(unix)]
-            Self::Traced(traced) => traced.lock().drain(),
+            Self::Traced(traced) => traced.lock().map_or(Ok(()), |mut it| it.drain()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use drawscope_layer_core::{guard, write_log};
 use parking_lot::Mutex;
@@ -51,6 +51,17 @@ impl Writer {
             let _ = thread.join();
         }
     }
+
+    /// As [`stop`](Self::stop), for when the process ends. It gives up after `bound`.
+    pub fn stop_within(&self, bound: Duration) {
+        self.is_stopped.store(true, Ordering::Release);
+        let Some(thread) = self.thread.try_lock_for(bound) else { return };
+        let (Some(thread), started) = (&*thread, Instant::now()) else { return };
+        thread.thread().unpark();
+        while !thread.is_finished() && started.elapsed() < bound {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
 }
 
 /// A new thread inherits the mask, and the app's signals must go to the app's threads.
@@ -70,4 +81,22 @@ fn without_signals<T>(spawn: impl FnOnce() -> T) -> T {
 #[cfg(not(unix))]
 fn without_signals<T>(spawn: impl FnOnce() -> T) -> T {
     spawn()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exit_does_not_wait_for_a_writer_that_waits_for_the_exiting_thread() {
+        static LOCK: Mutex<()> = Mutex::new(());
+        let held = LOCK.lock();
+        let thread = Mutex::new(Some(thread::spawn(|| drop(LOCK.lock()))));
+        let writer = Writer { is_stopped: Arc::default(), thread };
+        writer.stop_within(Duration::from_millis(5));
+        assert!(writer.is_stopped.load(Ordering::Acquire));
+        assert!(writer.thread.lock().as_ref().is_some_and(|it| !it.is_finished()));
+        drop(held);
+        writer.stop();
+    }
 }
