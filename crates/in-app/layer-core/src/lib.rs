@@ -3,6 +3,7 @@
 //! It runs inside someone else's program, so it starts no thread, and whatever goes wrong with the
 //! host ends the conversation but never the app.
 
+mod compiling;
 mod connection;
 mod frames;
 mod guard;
@@ -13,6 +14,7 @@ mod listen;
 mod process;
 mod session;
 
+pub use compiling::time_compiling;
 pub use connection::is_host_named;
 pub use frames::{Frames, Tally};
 pub use guard::{guard, log};

@@ -11,6 +11,7 @@ use crate::calls::AppTimers;
 use crate::gl::names::*;
 use crate::gl::{Gl, IMPLEMENTATIONS, Kind};
 use crate::group::Group;
+use crate::outline::Outliner;
 use crate::probe::Clock;
 use crate::state::Features;
 use crate::unit::{Open, Surveyed};
@@ -46,6 +47,7 @@ pub struct Context {
     /// Since the last draw of a captured frame.
     pub state_calls: Vec<drawscope_capture::Call>,
     pub surveyed: Vec<Surveyed>,
+    pub outliner: Outliner,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -143,6 +145,7 @@ impl Context {
             cut_framebuffer: None,
             state_calls: Vec::new(),
             surveyed: Vec::new(),
+            outliner: Outliner::default(),
         }))
     }
 
@@ -169,6 +172,7 @@ impl Context {
     /// Notes a program that has just been linked, with each shader's type and source.
     pub fn link(&mut self, program: u32, sources: impl FnOnce(Gl) -> Vec<(u32, String)>) {
         self.tally.pipelines_created += 1;
+        self.outliner.forget_program(program);
         let sources = self.aside(|context| sources(context.gl));
         self.group.lock().objects.link(program, sources);
     }

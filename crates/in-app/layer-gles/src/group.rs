@@ -1,10 +1,10 @@
 //! A share group: the objects of its contexts, and their one conversation with the host.
 
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use drawscope_capture::{Api, Boundary, Device};
 use drawscope_layer_core::Session;
-use drawscope_protocol::{Capabilities, Mode};
+use drawscope_protocol::{Capabilities, Event, Mode};
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::describe::Catalog;
@@ -25,8 +25,13 @@ pub struct Group {
     shared: Mutex<Shared>,
     /// The session's, so that a draw needs no lock.
     mode: AtomicU8,
+    wants_outlines: AtomicBool,
     /// The calls of the captured frame so far.
     calls: AtomicU64,
+    /// Of the frame so far, on all threads.
+    pub compile_ns: AtomicU64,
+    pub upload_ns: AtomicU64,
+    pub upload_bytes: AtomicU64,
 }
 
 #[derive(Default)]
@@ -78,6 +83,23 @@ impl Group {
         [Mode::Idle, Mode::Survey, Mode::Capture][usize::from(self.mode.load(Relaxed))]
     }
 
+    pub fn wants_outlines(&self) -> bool {
+        self.wants_outlines.load(Relaxed)
+    }
+
+    /// At the end of a frame: its time compiling and uploading, if the host wants them.
+    pub fn report_costs(&self, session: &mut Session) {
+        let [compile_ns, ns, bytes] =
+            [&self.compile_ns, &self.upload_ns, &self.upload_bytes].map(|it| it.swap(0, Relaxed));
+        let frame = session.frame_number();
+        if compile_ns > 0 && session.wants_outlines() {
+            session.send(&Event::Compiled { frame, ns: compile_ns });
+        }
+        if bytes > 0 && session.wants_outlines() {
+            session.send(&Event::Uploaded { frame, bytes, ns });
+        }
+    }
+
     /// To be called after the host may have given new orders, or gone.
     pub fn refresh_mode(&self) {
         let shared = self.lock();
@@ -89,6 +111,8 @@ impl Group {
             Mode::Capture => 2,
         };
         self.mode.store(position, Relaxed);
+        let wants_outlines = shared.session.as_ref().is_some_and(Session::wants_outlines);
+        self.wants_outlines.store(wants_outlines, Relaxed);
         match (was_capturing, mode == Mode::Capture) {
             (false, true) => _ = CAPTURING.fetch_add(1, Relaxed),
             (true, false) => _ = CAPTURING.fetch_sub(1, Relaxed),

@@ -15,6 +15,7 @@ mod entry;
 mod formats;
 mod gl;
 mod group;
+mod outline;
 mod probe;
 mod state;
 mod tape;

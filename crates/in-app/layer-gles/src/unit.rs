@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::time::{Duration, Instant};
 
 use drawscope_capture::{Boundary, PassKind};
-use drawscope_protocol::{Event, Mode, UnitTime};
+use drawscope_protocol::{Event, Mode, OutlinedUnit, UnitTime};
 use rustc_hash::FxHasher;
 
 use crate::calls::Call;
@@ -26,6 +26,8 @@ pub struct Open {
     pub is_discarded: bool,
     /// In a captured frame.
     pub tape: Option<Tape>,
+    /// In a frame that is watched for a spike.
+    outline: Option<OutlinedUnit>,
     frame: u64,
     shape: u64,
     signature: FxHasher,
@@ -64,11 +66,6 @@ impl Open {
     pub fn is_bound(&self, gl: Gl) -> bool {
         gl.integer(FRAMEBUFFER_BINDING) == self.framebuffer
     }
-
-    pub fn add_draw(&mut self, call: &Call) {
-        self.draws += 1;
-        (call.id, call.gl.integer(CURRENT_PROGRAM)).hash(&mut self.signature);
-    }
 }
 
 impl Context {
@@ -91,6 +88,8 @@ impl Context {
         let frame = self.group.lock().frame_number();
         let tape = (self.group.mode() == Mode::Capture)
             .then(|| self.untimed(|context| Tape::begin(kind, framebuffer, context)));
+        let outline =
+            self.group.wants_outlines().then(|| self.outline_unit(call, kind, framebuffer));
         if kind == PassKind::Render {
             self.tally.render_passes += 1;
             self.cut_framebuffer = None;
@@ -101,11 +100,24 @@ impl Context {
             draws: 0,
             is_discarded: false,
             tape,
+            outline,
             frame,
             shape: signature.finish(),
             signature,
             watch: Watch::NotStarted,
         });
+    }
+
+    /// Counts a draw or a dispatch as part of the open unit.
+    pub fn add_draw(&mut self, call: &Call) {
+        let Some(open) = &mut self.open else { return };
+        let program = call.gl.integer(CURRENT_PROGRAM);
+        open.draws += 1;
+        (call.id, program).hash(&mut open.signature);
+        if let Some(mut unit) = open.outline.take() {
+            self.outline_draw(call, program, &mut unit);
+            self.open.as_mut().expect("outlining ends no unit").outline = Some(unit);
+        }
     }
 
     /// Once for each share group, as soon as the layer may draw.
@@ -217,6 +229,9 @@ impl Context {
         let (signature, shape) = (open.signature.finish(), open.shape);
         let time = UnitTime { index: shared.frame.units, signature, shape, ns: ns.unwrap_or(0.0) };
         shared.frame.units += u32::from(is_current);
+        if let Some(unit) = open.outline.filter(|_| is_current) {
+            self.outliner.add(open.frame, OutlinedUnit { index: time.index, ..unit });
+        }
         if ns.is_some() {
             let frame = if is_current { open.frame } else { 0 };
             self.surveyed.push(Surveyed { frame, time, timestamps, upsets });
@@ -264,12 +279,18 @@ impl Context {
         }
     }
 
-    /// Adds the work since the last flush to the frame.
+    /// Adds the work since the last flush to the frame. No unit may be open.
     pub fn submit(&mut self) {
         let tally = std::mem::take(&mut self.tally);
         self.has_work |= tally.draws > 0 || tally.dispatches > 0;
         if tally != Default::default() {
             self.group.lock().session.iter_mut().for_each(|session| session.add_submit(tally));
+        }
+        let outliner = std::mem::take(&mut self.outliner);
+        if !outliner.is_empty()
+            && let Some(session) = &mut self.group.lock().session
+        {
+            outliner.send(session);
         }
     }
 
@@ -307,7 +328,10 @@ impl Context {
         let mut shared = self.group.lock();
         let frame = std::mem::take(&mut shared.frame);
         frame.programs.release(self.gl);
-        shared.session.iter_mut().for_each(|session| session.end_frame());
+        if let Some(session) = &mut shared.session {
+            self.group.report_costs(session);
+            session.end_frame();
+        }
         drop(shared);
         self.group.refresh_mode();
         if self.group.mode() != Mode::Survey {

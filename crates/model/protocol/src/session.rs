@@ -19,7 +19,8 @@ pub enum Command {
     },
     /// May be sent at any time: holds at the end of the current frame.
     Hold,
-    /// May be sent at any time: whether surveyed frames come with `Outline` and `Compiled`.
+    /// May be sent at any time: whether surveyed frames come with `Outline`, `Compiled` and
+    /// `Uploaded`.
     Outline(bool),
     /// Only during a pause.
     Ask(Request),
@@ -57,6 +58,13 @@ pub enum Event {
     /// The time that the app spent creating pipelines during the frame that is about to end.
     Compiled {
         frame: u64,
+        ns: u64,
+    },
+    /// What the app's calls handed to the driver during the frame that is about to end, and the
+    /// time that they took. Vulkan's uploads are GPU work, and so are units of an outline.
+    Uploaded {
+        frame: u64,
+        bytes: u64,
         ns: u64,
     },
     /// Objects that the next unit names and that this captured frame has not described yet.

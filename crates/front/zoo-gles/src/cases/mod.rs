@@ -6,6 +6,7 @@ mod replays;
 mod routes;
 mod shaders;
 mod side_effects;
+mod spikes;
 mod stress;
 mod timers;
 
@@ -24,6 +25,7 @@ cases! {
         invalidated left_undefined read_surface;
     shaders: textures uniforms alpha_test program_pipeline program_binary;
     side_effects: compute queries errors transform_feedback deleted_while_in_use;
+    spikes: spikes;
     stress: draw_load;
     timers: honest_timer slow_timer often_disjoint always_disjoint own_timer;
 }

@@ -1,9 +1,11 @@
 //! What happens at each of the app's calls.
 
+mod compiling;
 mod egl;
 mod roles;
 mod timers;
 mod tracked;
+mod uploads;
 mod work;
 mod writes;
 
@@ -60,6 +62,7 @@ fn handle(call: &Call, role: Role, context: &mut Context) {
         Role::Harmless | Role::Egl => {}
         Role::State => tracked::state(call, context),
         Role::Tracked => tracked::handle(call, context),
+        Role::Compile => compiling::handle(call, context),
         Role::Draw => work::draw(call, context),
         Role::Dispatch => work::dispatch(call, context),
         Role::Clear => work::clear(call, context),

@@ -20,6 +20,8 @@ pub enum Role {
     Clear,
     Invalidate,
     Barrier,
+    /// It compiles or links, or waits for that.
+    Compile,
     /// It copies between images on the GPU.
     Copy,
     WriteBuffer,
@@ -68,8 +70,10 @@ fn role_of(id: Id) -> Role {
         | glTexBufferRange => Role::WriteTexture,
         glDrawBuffers | glFramebufferRenderbuffer | glFramebufferParameteri => Role::Attach,
         glFlush | glFinish | glFenceSync | glClientWaitSync | glReadPixels | glReadnPixels => Role::Flush,
+        glCompileShader | glShaderBinary | glGetShaderiv | glLinkProgram | glProgramBinary
+        | glCreateShaderProgramv => Role::Compile,
         glGetError | glGetIntegerv | glGetInteger64v | glGetBooleanv | glGetFloatv | glGetProgramiv
-        | glUseProgram | glLinkProgram | glProgramBinary | glCreateShaderProgramv | glObjectLabel
+        | glUseProgram | glObjectLabel
         | glLabelObjectEXT | glPushDebugGroup | glPopDebugGroup | glPushGroupMarkerEXT
         | glPopGroupMarkerEXT | glDebugMessageInsert | glInsertEventMarkerEXT | glBeginQuery
         | glBeginTransformFeedback | glEndTransformFeedback | glBeginConditionalRenderNV
@@ -86,7 +90,7 @@ fn role_of(id: Id) -> Role {
         | glViewport | glPixelStorei | glReadBuffer | glEndQuery | glHint | glPrimitiveBoundingBox
         | glStencilFunc | glStencilFuncSeparate | glStencilOp | glStencilOpSeparate | glStencilMask
         | glStencilMaskSeparate => Role::State,
-        glShaderSource | glShaderBinary | glCompileShader | glAttachShader | glDetachShader
+        glShaderSource | glAttachShader | glDetachShader
         | glDeleteShader | glBindAttribLocation | glValidateProgram | glValidateProgramPipeline
         | glProgramParameteri | glTransformFeedbackVaryings | glReleaseShaderCompiler
         | glCheckFramebufferStatus | glUnmapBuffer | glFlushMappedBufferRange | glDeleteSync

@@ -2,7 +2,7 @@
 
 use drawscope_capture::Boundary;
 
-use super::{Call, timers, writes};
+use super::{Call, compiling, timers, writes};
 use crate::context::Context;
 use crate::gl::names::*;
 use crate::gl::{Id, Kind};
@@ -45,6 +45,7 @@ pub fn handle(call: &Call, context: &mut Context) {
         {
             call.write(2, TRUE);
         }
+        Id::glGetProgramiv if call.get::<u32>(1) == LINK_STATUS => compiling::handle(call, context),
         Id::glUseProgram => {
             context.note_state_call(call);
             if let Some(doomed) = context.doomed.filter(|it| *it != call.get::<u32>(0)) {
@@ -53,22 +54,6 @@ pub fn handle(call: &Call, context: &mut Context) {
                 gl.glDeleteProgram(doomed);
                 context.group.lock().objects.forget(Kind::Program, doomed);
             }
-        }
-        Id::glLinkProgram | Id::glProgramBinary => {
-            context.before_change(call, Kind::Program, call.get(0));
-            call.run();
-            let is_binary = call.twin() == Id::glProgramBinary;
-            context.link(call.get(0), |gl| match is_binary {
-                true => Vec::new(),
-                false => crate::track::attached_sources(gl, call.get(0)),
-            });
-        }
-        Id::glCreateShaderProgramv => {
-            let parts = call.array::<*const std::ffi::c_char>(2, call.get(1)).iter();
-            // SAFETY: the app passes C strings.
-            let source = parts.map(|it| unsafe { std::ffi::CStr::from_ptr(*it) }.to_string_lossy());
-            let source = (call.get(0), source.collect());
-            context.link(call.run() as u32, |_| vec![source]);
         }
         Id::glObjectLabel | Id::glLabelObjectEXT => {
             if let Some(kind) = Kind::labelled_as(call.get(0)) {

@@ -15,7 +15,7 @@ pub fn draw(call: &Call, context: &mut Context) {
         let is_over = context.open.as_ref().is_some_and(|pass| pass.is_discarded);
         context.enter_pass(call, is_over);
         context.run_in_unit(call, |tape, context| tape.add_draw(call, context));
-        context.open.iter_mut().for_each(|pass| pass.add_draw(call));
+        context.add_draw(call);
     }
 }
 
@@ -25,7 +25,7 @@ pub fn dispatch(call: &Call, context: &mut Context) {
         context.end_unit(End::Natural);
         context.begin_unit(call, PassKind::Compute);
         context.run_in_unit(call, |tape, context| tape.add_draw(call, context));
-        context.open.iter_mut().for_each(|unit| unit.add_draw(call));
+        context.add_draw(call);
         context.end_unit(End::Natural);
     }
 }

@@ -3,7 +3,7 @@
 use drawscope_capture::PassKind;
 use drawscope_protocol::Mode;
 
-use super::Call;
+use super::{Call, uploads};
 use crate::context::Context;
 use crate::describe::is_parameter_kept;
 use crate::gl::names::*;
@@ -33,6 +33,7 @@ pub fn buffer(call: &Call, context: &mut Context) {
     if is_kept == Some(false) {
         context.end_unit(End::Cut(call.id));
     }
+    uploads::watch(call, context);
 }
 
 fn range(call: &Call, offset: usize, size: usize) -> std::ops::Range<u64> {
@@ -40,6 +41,7 @@ fn range(call: &Call, offset: usize, size: usize) -> std::ops::Range<u64> {
 }
 
 pub fn texture(call: &Call, context: &mut Context) {
+    uploads::watch(call, context);
     let shape = TextureShape::defined_by(call);
     let is_capturing = context.group.mode() == Mode::Capture;
     if shape.is_none() && !is_capturing {
@@ -50,11 +52,7 @@ pub fn texture(call: &Call, context: &mut Context) {
     if let Some(shape) = shape {
         context.group.lock().objects.define_texture(name, shape);
     }
-    // With a pixel buffer, the last argument is an offset and no pointer.
-    let has_source = || {
-        call.arguments.last() != Some(&0)
-            || (context.features.version >= 30 && call.gl.integer(PIXEL_UNPACK_BUFFER_BINDING) != 0)
-    };
+    let has_source = || uploads::has_source(call, context);
     let command = call.id.name();
     if is_capturing && (command.contains("Sub") || (command.contains("TexImage") && has_source())) {
         context.upload(call, name, whole_target(call.get(0)));

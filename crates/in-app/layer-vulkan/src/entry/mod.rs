@@ -29,7 +29,6 @@ macro_rules! entries {
 
 mod android;
 mod commands;
-mod compiling;
 mod descriptors;
 mod device;
 mod instance;

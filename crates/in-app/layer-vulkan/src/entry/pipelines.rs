@@ -2,7 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
-use super::compiling::timed;
+use drawscope_layer_core::time_compiling;
+
 use super::{Allocator, on_success};
 use crate::device::Device;
 use crate::track::{Framebuffer, Module, Pipeline, RenderPass, Retained, ShaderObject};
@@ -27,7 +28,7 @@ unsafe fn each_created<I, H: Handle>(
 entries! {
     [c"vkCreateShaderModule"]
     fn create_module(device; handle: vk::Device, info: *const vk::ShaderModuleCreateInfo, allocator: Allocator, out: *mut vk::ShaderModule) -> Status {
-        let status = timed(&device, || device.driver.table.create_shader_module(handle, info, allocator, out));
+        let status = time_compiling(&device.compile_ns, || device.driver.table.create_shader_module(handle, info, allocator, out));
         on_success(status, || device.objects.modules.insert(*out, Module::new((*info).p_code.cast(), (*info).code_size)))
     }
 
@@ -39,21 +40,21 @@ entries! {
 
     [c"vkCreateGraphicsPipelines"]
     fn create_graphics(device; handle: vk::Device, cache: vk::PipelineCache, count: u32, infos: *const vk::GraphicsPipelineCreateInfo, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (timed(&device, || device.driver.table.create_graphics_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
+        let (status, objects) = (time_compiling(&device.compile_ns, || device.driver.table.create_graphics_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::graphics(objects, made, info))));
         status
     }
 
     [c"vkCreateComputePipelines"]
     fn create_compute(device; handle: vk::Device, cache: vk::PipelineCache, count: u32, infos: *const vk::ComputePipelineCreateInfo, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (timed(&device, || device.driver.table.create_compute_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
+        let (status, objects) = (time_compiling(&device.compile_ns, || device.driver.table.create_compute_pipelines(handle, cache, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::compute(objects, made, info))));
         status
     }
 
     [c"vkCreateRayTracingPipelinesKHR"]
     fn create_ray_tracing(device; handle: vk::Device, deferral: vk::DeferredOperationKHR, cache: vk::PipelineCache, count: u32, infos: *const vk::RayTracingPipelineCreateInfoKHR, allocator: Allocator, out: *mut vk::Pipeline) -> Status {
-        let (status, objects) = (timed(&device, || device.driver.table.create_ray_tracing_pipelines_khr(handle, deferral, cache, count, infos, allocator, out)), &device.objects);
+        let (status, objects) = (time_compiling(&device.compile_ns, || device.driver.table.create_ray_tracing_pipelines_khr(handle, deferral, cache, count, infos, allocator, out)), &device.objects);
         // Deferred pipelines get their handles later, and stay unknown to us.
         if status != Status::OPERATION_DEFERRED_KHR {
             each_created(&device, count, infos, out, |made, info| drop(objects.pipelines.insert(made, Pipeline::ray_tracing(objects, made, info))));
@@ -70,7 +71,7 @@ entries! {
 
     [c"vkCreateShadersEXT"]
     fn create_shaders(device; handle: vk::Device, count: u32, infos: *const vk::ShaderCreateInfoEXT, allocator: Allocator, out: *mut vk::ShaderEXT) -> Status {
-        let (status, objects) = (timed(&device, || device.driver.table.create_shaders_ext(handle, count, infos, allocator, out)), &device.objects);
+        let (status, objects) = (time_compiling(&device.compile_ns, || device.driver.table.create_shaders_ext(handle, count, infos, allocator, out)), &device.objects);
         each_created(&device, count, infos, out, |made, info| drop(objects.shaders.insert(made, ShaderObject::new(objects, made, info))));
         status
     }

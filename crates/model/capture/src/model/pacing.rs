@@ -16,4 +16,7 @@ pub struct Pacing {
     pub pipelines_created: u32,
     /// The time that the app's threads spent creating them.
     pub compile_ns: u64,
+    /// What OpenGL ES calls gave to textures and buffers, and the time that the app spent in them.
+    pub upload_bytes: u64,
+    pub upload_ns: u64,
 }

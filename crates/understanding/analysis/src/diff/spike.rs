@@ -112,14 +112,26 @@ pub fn account(
         count(pacing.pipelines_created.into()),
         if pacing.pipelines_created == 1 { "pipeline" } else { "pipelines" }
     );
+    let uploading =
+        (pacing.upload_ns.saturating_sub(usual.upload_ns) as f64).min(elsewhere - compiling);
+    let uploaded = format!(
+        "calls that upload took {}, for {} where a normal frame has {}",
+        time(pacing.upload_ns as f64),
+        bytes(pacing.upload_bytes as f64),
+        bytes(usual.upload_bytes as f64)
+    );
+    let rest = elsewhere - compiling - uploading;
     let beside =
         if pacing.pipelines_created > 0 { ", in a frame that created pipelines" } else { "" };
     let idle = format!(
         "{} more went by outside the GPU's work{beside}: the app's own code, the driver, or a wait",
-        time((elsewhere - compiling).round())
+        time(rest.round())
     );
-    let others =
-        [(SpikeKind::Compile, compiling, created), (SpikeKind::Cpu, elsewhere - compiling, idle)];
+    let others = [
+        (SpikeKind::Compile, compiling, created),
+        (SpikeKind::Upload, uploading, uploaded),
+        (SpikeKind::Cpu, rest, idle),
+    ];
     let others = others.into_iter().filter(|it| it.1 > LEAST_SHARE * (ns - normal_ns));
     causes.extend(others.map(|(kind, ns, text)| SpikeCause { kind, ns, pass_id: None, text }));
     let named: f64 = causes.iter().filter(|it| it.pass_id.is_some()).map(|it| it.ns).sum();

@@ -7,15 +7,13 @@ use drawscope_capture::{
     SPIKE_REASON, Source,
 };
 use drawscope_measure::{level, sum};
-use drawscope_protocol::{Counts, Outline, OutlinedDraw, OutlinedUnit};
+use drawscope_protocol::{Counts, Outline, OutlinedDraw};
 
 use super::watch::{Spike, Watched, median};
 use crate::survey::method_in_passing;
 
 const NOT_REPLAYED: &str =
     "a frame that was only watched is not replayed, so only its passes have times";
-const NO_OUTLINE: &str =
-    "this layer does not list a watched frame's draws, so its passes have no names";
 
 /// The normal frame, and the spike.
 pub fn both(spike: &Spike, source: &Source) -> [Frame; 2] {
@@ -43,6 +41,8 @@ pub fn both(spike: &Spike, source: &Source) -> [Frame; 2] {
             wall_ns,
             pipelines_created: watched.summary.map_or(0, |summary| summary.pipelines_created),
             compile_ns: watched.compile_ns,
+            upload_bytes: watched.upload_bytes,
+            upload_ns: watched.upload_ns,
         });
         if is_spike {
             frame.time.reason = Some(SPIKE_REASON.to_owned());
@@ -62,21 +62,9 @@ fn assemble(watched: &Watched, timed: &[&Watched], method: Method) -> Frame {
         runs.entry(time.index).or_default().push(time.ns);
     }
     let mut frame = Frame::default();
-    let bare = [Outline {
-        units: shapes(watched)
-            .into_keys()
-            .map(|index| OutlinedUnit { index, kind: PassKind::Opaque, ..OutlinedUnit::default() })
-            .collect(),
-        ..Outline::default()
-    }];
-    let mut outlines: Vec<&Outline> = watched.outlines.iter().map(|it| &**it).collect();
-    if outlines.is_empty() {
-        outlines.extend(&bare);
-        frame.notes.push(NO_OUTLINE.to_owned());
-    }
     let (mut estimates, mut pipelines, mut ids) =
         (Vec::<Vec<Estimate>>::new(), BTreeMap::new(), 1..);
-    for outline in outlines {
+    for outline in &watched.outlines {
         pipelines.extend(outline.pipelines.iter().cloned());
         for unit in &outline.units {
             let markers = markers(outline, unit.label);

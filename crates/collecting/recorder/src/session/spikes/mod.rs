@@ -104,6 +104,9 @@ impl Recorder {
         match message {
             Message::Event(Event::Outline(outline)) => watch.add_outline(outline),
             Message::Event(Event::Compiled { frame, ns }) => watch.add_compile(frame, ns),
+            Message::Event(Event::Uploaded { frame, bytes, ns }) => {
+                watch.add_upload(frame, bytes, ns)
+            }
             Message::Event(Event::Timed { frame, times }) => watch.add_times(frame, times),
             other => {
                 if let Message::Event(Event::FrameEnded(summary)) = &other {

@@ -33,6 +33,8 @@ pub struct Watched {
     pub outlines: Vec<Arc<Outline>>,
     pub times: Vec<UnitTime>,
     pub compile_ns: u64,
+    pub upload_bytes: u64,
+    pub upload_ns: u64,
 }
 
 pub struct Spike {
@@ -80,6 +82,13 @@ impl Watch {
     pub fn add_compile(&mut self, number: u64, ns: u64) {
         if let Some(frame) = self.frame(number) {
             frame.compile_ns += ns;
+        }
+    }
+
+    pub fn add_upload(&mut self, number: u64, bytes: u64, ns: u64) {
+        if let Some(frame) = self.frame(number) {
+            frame.upload_bytes += bytes;
+            frame.upload_ns += ns;
         }
     }
 

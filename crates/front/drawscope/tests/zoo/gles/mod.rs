@@ -7,6 +7,7 @@ mod passes;
 mod replays;
 mod routes;
 mod side_effects;
+mod spikes;
 mod timers;
 
 use std::process::Command;

@@ -14,7 +14,7 @@ pub use drawscope_capture::*;
 
 pub use capture::*;
 pub use case::*;
-pub use machine::zoo;
+pub use machine::{drawscope, zoo};
 pub use run::*;
 pub use tiles::*;
 pub use trace::*;

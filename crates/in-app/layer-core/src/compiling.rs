@@ -1,10 +1,8 @@
 //! The time that an app spends creating shaders and pipelines.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
-
-use crate::device::Device;
 
 /// A pipeline that the driver has cached takes less time than the layouts and names made for it,
 /// so a gap this short between one thread's calls counts as part of them.
@@ -14,12 +12,13 @@ thread_local! {
     static LAST_END: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
-pub fn timed<T>(device: &Device, create: impl FnOnce() -> T) -> T {
+/// Adds the time that `create` takes to `total_ns`.
+pub fn time_compiling<T>(total_ns: &AtomicU64, create: impl FnOnce() -> T) -> T {
     let started = Instant::now();
     let made = create();
     let ended = Instant::now();
     let spent = spent(LAST_END.replace(Some(ended)), started, ended);
-    device.compile_ns.fetch_add(spent.as_nanos() as u64, Ordering::Relaxed);
+    total_ns.fetch_add(spent.as_nanos() as u64, Ordering::Relaxed);
     made
 }
 
