@@ -113,6 +113,7 @@ impl Local {
             };
             let mut recorder = recorder.map_err(anyhow::Error::from)?;
             recorder.choose_api(api);
+            recorder.notes_on_start().iter().for_each(|note| job.note(note));
             let app = App::keep(recorder, move || connection.change(|_| {}))?;
 
             job.set_phase("waiting_process", 65);
@@ -125,7 +126,7 @@ impl Local {
             let session_id = session.session_id.clone();
             let started = turn
                 .change(job, |state| state.session = Some((session, Arc::clone(&app))))
-                .and_then(|()| wait_for_frames(&app, job));
+                .and_then(|()| wait_for_frames(&app, api, job));
             if let Err(error) = started {
                 app.end();
                 turn.record(|state| state.session = None);
@@ -151,6 +152,7 @@ impl Local {
 
             job.set_phase("importing", 90);
             let added = service.add_staged(&recorded.path, &recorded.frame, &|_| {})?;
+            job.fail_for_stages(&added);
             let id = added.snapshot_id;
             turn.record(|state| state.session.iter_mut().for_each(|it| it.0.capture_ids.push(id)));
             let file = service.store.reader(id)?.summary().file.clone();
@@ -198,7 +200,7 @@ impl Local {
     }
 }
 
-fn wait_for_frames(app: &App, job: &RunningJob) -> Result<()> {
+fn wait_for_frames(app: &App, api: Option<Api>, job: &RunningJob) -> Result<()> {
     let started = Instant::now();
     loop {
         job.stop_if_cancelled()?;
@@ -211,12 +213,21 @@ fn wait_for_frames(app: &App, job: &RunningJob) -> Result<()> {
         }
         if started.elapsed() > WAIT_FOR_FRAMES {
             if status.frames_ended.is_none() {
-                job.note("the app is running, but has not used Vulkan so far");
+                job.note(&unused_so_far(api));
             }
             return Ok(());
         }
         thread::sleep(Duration::from_millis(20));
     }
+}
+
+fn unused_so_far(api: Option<Api>) -> String {
+    let name = match api {
+        Some(Api::Vulkan) => "Vulkan",
+        Some(Api::Gles) => "OpenGL ES",
+        None => "Vulkan or OpenGL ES",
+    };
+    format!("the app is running, but has not used {name} so far")
 }
 
 /// The next frame that the app draws, with the session's id and how the frame falls short.
@@ -252,4 +263,16 @@ fn record(
     })?;
     job.stop_if_cancelled()?;
     Ok((recording.frames.remove(0), session.session_id, recording.shortfall))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_silent_app_is_said_not_to_use_the_api_that_was_asked_for() {
+        assert!(unused_so_far(Some(Api::Gles)).ends_with("not used OpenGL ES so far"));
+        assert!(unused_so_far(Some(Api::Vulkan)).ends_with("not used Vulkan so far"));
+        assert!(unused_so_far(None).ends_with("not used Vulkan or OpenGL ES so far"));
+    }
 }
