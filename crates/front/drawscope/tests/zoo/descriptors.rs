@@ -21,6 +21,9 @@ fn push_descriptors() {
 fn pool_reset() {
     check("pool_reset", |capture| {
         assert_given(capture, &[(3, 3), (0, 0)]);
+        // Whatever a bound set holds is listed, whether or not the shader uses it.
+        let buffers = capture.frame.buffers.iter().filter_map(|it| it.name.as_deref());
+        assert_eq!(buffers.collect::<Vec<_>>(), ["tints"]);
         let calls = capture.frame.draws.iter().flat_map(|draw| &draw.state_calls);
         let named: Vec<_> = calls.filter(|it| it.parameters.contains("set of frame")).collect();
         assert!(matches!(named[..], [one] if one.parameters.contains("frame 3")), "{named:?}");

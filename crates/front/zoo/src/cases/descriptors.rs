@@ -73,22 +73,32 @@ pub unsafe fn push_descriptors() -> Result<()> {
 }
 
 /// Each frame resets its pool and allocates two sets again. Tile `n` gets pair `(frame + n) % 4`.
+/// Other frames name both sets, and put a buffer at a third binding that the shader does not use.
+/// Frame 3 names only the first set, and leaves that binding unwritten.
 pub unsafe fn pool_reset() -> Result<()> {
     let gpu = needs().open()?;
     let tint = Tint::new(&gpu)?;
-    let layout = gpu.bare_layout(&tint.slots(0), Default::default())?;
-    let (scene, pool) =
-        (gpu.shaded_scene(layout, &tint.fragment)?, gpu.set_pool(&tint.slots(0), 2)?);
+    // Not an image: older versions of lavapipe crash on an unwritten one, though it is unused.
+    let unused = gpu.buffer("unused", BufferUsage::UNIFORM_BUFFER, &[0.0f32; 4])?;
+    let slots = |n| {
+        let [tint, picture] = tint.slots(n);
+        [tint, picture, Slot::uniform(unused, 0, TINT_BYTES)]
+    };
+    let layout = gpu.bare_layout(&slots(0), Default::default())?;
+    let (scene, pool) = (gpu.shaded_scene(layout, &tint.fragment)?, gpu.set_pool(&slots(0), 2)?);
     let layouts = [layout.set_layout; 2];
     let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
     gpu.run(|cmd, frame| {
         gpu.reset_descriptor_pool(pool, Default::default()).expect("resetting");
         let sets = gpu.allocate_descriptor_sets(&info).expect("allocating");
-        gpu.name(sets[frame as usize % 2], format!("set of frame {frame}")).expect("naming");
+        let (named, written) = if frame == 3 { (1, 2) } else { (2, 3) };
+        for set in &sets[..named] {
+            gpu.name(*set, format!("set of frame {frame}")).expect("naming");
+        }
         gpu.in_scene(cmd, &scene, || {
             for (tile, set) in (0..).zip(sets) {
-                let slots = tint.slots((frame + tile) as usize % 4);
-                gpu.update_descriptor_sets(&writes(set, &slots), &[]);
+                let slots = slots((frame + tile) as usize % 4);
+                gpu.update_descriptor_sets(&writes(set, &slots[..written]), &[]);
                 gpu.bind(cmd, Pipeline { layout: Layout { set, ..layout }, ..scene.pipeline });
                 gpu.draw_tiles(cmd, &[tile]);
             }

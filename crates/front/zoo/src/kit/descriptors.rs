@@ -131,9 +131,9 @@ impl Gpu {
     }
 
     /// For `sets` sets of two single descriptors, which may be freed singly.
-    pub unsafe fn set_pool(&self, slots: &[Slot; 2], sets: u32) -> Result<vk::DescriptorPool> {
+    pub unsafe fn set_pool(&self, slots: &[Slot], sets: u32) -> Result<vk::DescriptorPool> {
         let size = |slot: &Slot| vk::DescriptorPoolSize { ty: slot.kind, descriptor_count: sets };
-        let sizes = slots.each_ref().map(size);
+        let sizes = Vec::from_iter(slots.iter().map(size));
         let info = vk::DescriptorPoolCreateInfo::default().max_sets(sets).pool_sizes(&sizes);
         let info = info.flags(vk::DescriptorPoolCreateFlags::FREE_DESCRIPTOR_SET);
         Ok(self.own(self.create_descriptor_pool(&info, None)?, Device::destroy_descriptor_pool))
