@@ -13,9 +13,10 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::add::FailedStage;
+use crate::add::Added;
 use crate::events::Event;
 use crate::logs::LogLevel;
+use crate::steps::stored_in_full;
 use crate::{Error, Result, Service, Update, now};
 
 const KEPT_FOR: Duration = Duration::from_secs(3600);
@@ -62,7 +63,8 @@ pub struct Job {
     pub started_at: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub finished_at: Option<String>,
-    /// An object. Jobs that add snapshots list their ids in its `snapshotIds`.
+    /// An object. Jobs that add snapshots list their ids in its `snapshotIds`. A job that failed in
+    /// one stage has the results of the others.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -81,6 +83,8 @@ struct Entry {
     job: Job,
     cancel: Arc<AtomicBool>,
     ended: Option<Instant>,
+    /// What went wrong without ending the work.
+    failures: Vec<String>,
 }
 
 /// What a job's work is given.
@@ -113,7 +117,7 @@ impl Service {
             running.end(outcome.unwrap_or_else(|_| Err(anyhow!("a bug ended the job").into())));
         };
         thread::Builder::new().name(id.clone()).spawn(run).context("cannot start the job")?;
-        entries.push(Entry { job: job.clone(), cancel, ended: None });
+        entries.push(Entry { job: job.clone(), cancel, ended: None, failures: Vec::new() });
         self.events.send(&Event::JobChanged { job });
         Ok(id)
     }
@@ -190,9 +194,15 @@ impl RunningJob {
         self.change(|job| job.notes.push(note));
     }
 
-    pub fn note_failed_stages<'a>(&self, failed: impl IntoIterator<Item = &'a FailedStage>) {
-        for FailedStage { stage, error } in failed {
-            self.note(&format!("the analysis stage \"{stage}\" failed: {error}"));
+    /// The work goes on and its result is kept, but the job ends as failed.
+    pub fn fail_in_part(&self, cause: &str) {
+        let cause = self.service.logs.without_secrets(cause);
+        let _ = self.service.change_job(&self.id, |entry| entry.failures.push(cause));
+    }
+
+    pub fn fail_for_stages(&self, added: &Added) {
+        if let Err(error) = stored_in_full(added.snapshot_id, &added.failed_stages) {
+            self.fail_in_part(&error.to_string());
         }
     }
 
@@ -208,8 +218,11 @@ impl RunningJob {
 
     fn end(&self, outcome: Result<Value>) {
         let logs = &self.service.logs;
+        let failures =
+            self.service.change_job(&self.id, |it| it.failures.join("; ")).unwrap_or_default();
         let (status, result, error) = match outcome {
-            Ok(result) => (JobStatus::Completed, Some(result), None),
+            Ok(result) if failures.is_empty() => (JobStatus::Completed, Some(result), None),
+            Ok(result) => (JobStatus::Failed, Some(result), Some(failures)),
             Err(_) if self.stop_if_cancelled().is_err() => (JobStatus::Cancelled, None, None),
             Err(error) => {
                 (JobStatus::Failed, None, Some(logs.without_secrets(&format!("{error:#}"))))

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::anyhow;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::add::FailedStage;
 use crate::assistant::Cancel;
 use crate::browse::SnapshotEntry;
 use crate::events::Event;
@@ -60,6 +62,22 @@ pub fn steps_named(targets: Option<&str>) -> Result<Vec<String>> {
     Ok(steps)
 }
 
+/// An error if a stage of the snapshot's analysis failed.
+pub fn stored_in_full(id: SnapshotId, failed: &[FailedStage]) -> Result<()> {
+    without_failure(&format!("snapshot {id} is stored"), failed)
+}
+
+/// `kept` says what there is all the same.
+fn without_failure(kept: &str, failed: &[FailedStage]) -> Result<()> {
+    let named = |it: &FailedStage| format!("the stage \"{}\" failed: {}", it.stage, it.error);
+    let failures: Vec<_> = failed.iter().map(named).collect();
+    if failures.is_empty() {
+        Ok(())
+    } else {
+        Err(anyhow!("{kept}, but {}", failures.join("; ")).into())
+    }
+}
+
 impl Service {
     /// The snapshot that has this `snapshot_dir`, or is the only one imported from it.
     pub fn snapshot_in(&self, dir: &str) -> Result<Option<SnapshotEntry>> {
@@ -91,6 +109,7 @@ impl Service {
         self.snapshot_entry(id)
     }
 
+    /// If a stage fails, the report is written with the others' results, and this is an error.
     pub fn write_report(
         &self,
         id: SnapshotId,
@@ -106,6 +125,10 @@ impl Service {
         let written = WrittenReport { path, html, warning: reported.narrative_error };
         let report = written.path.clone();
         self.events.send(&Event::ReportDone { snapshot_id: id, snapshot_dir, report });
+        without_failure(
+            &format!("the report is written to {}", written.html),
+            &reported.failed_stages,
+        )?;
         Ok(written)
     }
 
@@ -128,7 +151,8 @@ impl Service {
         })
     }
 
-    /// Gives each step's output. As in pysdp, a step that fails gives an `error` and ends nothing.
+    /// Gives each step's output. As in pysdp, a step that fails gives an `error` and stops no other.
+    /// Unlike there, the job then ends as failed.
     pub fn run_steps(
         &self,
         dir: &str,
@@ -139,8 +163,14 @@ impl Service {
             STEPS.iter().filter(|it| steps.iter().any(|name| name == it.0)).collect();
         let total: u32 = chosen.iter().map(|(.., weight)| weight).sum();
         // Every step needs the snapshot, so the import comes first.
-        let known = self.snapshot_in(dir)?.filter(|_| steps.iter().all(|name| name != "ingest"));
+        let has_ingest = steps.iter().any(|name| name == "ingest");
+        let known = self.snapshot_in(dir)?.filter(|_| !has_ingest);
+        let is_imported_unasked = known.is_none() && !has_ingest;
         let entry = known.map_or_else(|| self.ingest(dir, &job.progress()), Ok)?;
+        let stored = || stored_in_full(entry.id(), &entry.summary.failed_stages);
+        if is_imported_unasked && let Err(error) = stored() {
+            job.fail_in_part(&format!("ingest: {error}"));
+        }
         let (id, mut done, mut results) = (entry.id(), 0, Map::new());
         let mut files: Option<PysdpFiles> = None;
         for &&(name, phase, weight) in &chosen {
@@ -158,7 +188,7 @@ impl Service {
                 "mesh_stats" | "texture_stats" => {
                     Ok(json!({"skipped": "the import has done this"}))
                 }
-                "ingest" => Ok(json!({"snapshot_id": id})),
+                "ingest" => stored().map(|()| json!({"snapshot_id": id})),
                 "gles_decompile" => self.decompile_step(id, &job.cancel, &|_| {}),
                 "label" => self.label_step(id, &job.cancel, &|_| {}),
                 "status" => exported().map(|files| json!({"path": files.status})),
@@ -167,8 +197,10 @@ impl Service {
                 _ => self.write_report(id, Language::default(), &job.cancel).map(|it| json!(it)),
             };
             let output = output.unwrap_or_else(|error| json!({"error": format!("{error:#}")}));
-            if let Some(problem) = output["error"].as_str().or(output["warning"].as_str()) {
-                job.note(&format!("{name}: {problem}"));
+            if let Some(error) = output["error"].as_str() {
+                job.fail_in_part(&format!("{name}: {error}"));
+            } else if let Some(warning) = output["warning"].as_str() {
+                job.note(&format!("{name}: {warning}"));
             }
             results.insert(name.to_owned(), output);
             done += weight;

@@ -9,7 +9,7 @@ use drawscope_service::demo::{DEMO_MEASURE_FOR, demo_request};
 use drawscope_service::files::Filing;
 use drawscope_service::jobs::{Job, JobKind, JobStatus};
 use drawscope_service::report::Language;
-use drawscope_service::steps::{WrittenReport, steps_named};
+use drawscope_service::steps::{WrittenReport, steps_named, stored_in_full};
 use drawscope_service::{Error, Result, Service};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -129,9 +129,7 @@ async fn record_demo(
             let request = demo_request(program, measure_for, job.cancel.clone());
             let recorded = job.service.record(&request, &job.progress())?;
             recorded.shortfall.iter().for_each(|shortfall| job.note(shortfall));
-            job.note_failed_stages(
-                recorded.snapshots.iter().flat_map(|it| &it.added.failed_stages),
-            );
+            recorded.snapshots.iter().for_each(|it| job.fail_for_stages(&it.added));
             let ids: Vec<_> = recorded.snapshots.iter().map(|it| it.added.snapshot_id).collect();
             ids.iter().try_for_each(|id| job.service.file_snapshot(*id, &filing))?;
             job.stop_if_cancelled()?;
@@ -148,7 +146,7 @@ async fn refresh_labels(
     State(state): State<AppState>,
     Query(of): Query<Of>,
 ) -> ApiResult<axum::Json<Analysed>> {
-    state.run(move |service| service.reanalyze(of.snapshot_id)).await.map(Analysed::reply)
+    state.run(move |service| service.reanalyze(of.snapshot_id)).await.and_then(Analysed::reply)
 }
 
 /// Import a pysdp snapshot folder that lies in the project folder
@@ -161,7 +159,7 @@ async fn ingest(
     state
         .run(move |service| service.ingest(&which.dir(service)?, &|_| {}))
         .await
-        .map(Analysed::reply)
+        .and_then(Analysed::reply)
 }
 
 /// Get the path of a snapshot's screenshot
@@ -283,14 +281,15 @@ impl Which {
 }
 
 impl Analysed {
-    fn reply(entry: SnapshotEntry) -> axum::Json<Self> {
+    fn reply(entry: SnapshotEntry) -> ApiResult<axum::Json<Self>> {
+        stored_in_full(entry.id(), &entry.summary.failed_stages)?;
         let counts =
             json!({"draw_calls": entry.summary.draw_count, "passes": entry.summary.pass_count});
-        axum::Json(Self {
+        Ok(axum::Json(Self {
             ok: true,
             snapshot_id: entry.id(),
             snapshot_dir: entry.snapshot_dir,
             counts,
-        })
+        }))
     }
 }

@@ -5,14 +5,17 @@ use serde_json::{Value, json};
 
 use super::{AssistRequest, Cancel, Task, TaskResult};
 use crate::report::REPORTS_FOLDER;
+use crate::steps::stored_in_full;
 use crate::{Error, Progress, Result, Service, SnapshotId};
 
 impl Service {
     /// The rules' labels are made and written whatever the model does.
     pub fn label_step(&self, id: SnapshotId, cancel: &Cancel, progress: Progress) -> Result<Value> {
-        self.reanalyze(id)?;
+        let analysed = self.reanalyze(id)?;
         let result = self.step(id, Task::Labels, cancel, progress)?.ok();
-        Ok(with_error(json!({"path": self.write_pysdp_files(id)?.label}), result.as_ref()))
+        let path = self.write_pysdp_files(id)?.label;
+        stored_in_full(id, &analysed.summary.failed_stages)?;
+        Ok(with_error(json!({"path": path}), result.as_ref()))
     }
 
     pub fn decompile_step(

@@ -71,7 +71,7 @@ impl Service {
         job: &RunningJob,
     ) -> Result<ImportResult> {
         let imported = self.import_and_file(path, filing, &job.progress())?;
-        job.note_failed_stages(imported.snapshots.iter().flat_map(|it| &it.added.failed_stages));
+        imported.snapshots.iter().for_each(|it| job.fail_for_stages(&it.added));
         Ok(imported)
     }
 
@@ -104,7 +104,7 @@ impl Service {
         let imported = self.import_and_file(&path, filing, &progress);
         let _ = fs::remove_dir_all(&folder);
         let imported = imported.map_err(|error| Error::Invalid(short(&format!("{error:#}"))))?;
-        job.note_failed_stages(imported.snapshots.iter().flat_map(|it| &it.added.failed_stages));
+        imported.snapshots.iter().for_each(|it| job.fail_for_stages(&it.added));
         Ok(imported)
     }
 }

@@ -172,6 +172,7 @@ fn import(archived: Archived, job: &RunningJob) -> Result<CaptureResult> {
     let ours = ours.with_context(|| format!("{sdp_path} holds no capture {capture_id}"))?;
     // SDPCLI completes a capture even if its draws or counters never came.
     ours.notes.iter().for_each(|note| job.note(note));
+    job.fail_for_stages(&ours.added);
     Ok(CaptureResult::new(ours.added, sdp_path, capture_id, session_id))
 }
 

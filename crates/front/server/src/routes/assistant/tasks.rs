@@ -172,7 +172,9 @@ async fn relabel_single(
     Query(OfDraw { api_id }): Query<OfDraw>,
 ) -> ApiResult<axum::Json<Relabelled>> {
     let labelled = while_connected(state, move |it, cancel| {
-        it.relabel_by_model(which.id(it)?, api_id, cancel)
+        let id = which.id(it)?;
+        let labelled = it.relabel_by_model(id, api_id, cancel)?;
+        drawscope_service::steps::stored_in_full(id, &labelled.failed_stages).map(|()| labelled)
     });
     let label =
         labelled.await?.label.map(|label| PysdpLabel { label_source: label.source.clone(), label });
