@@ -95,7 +95,9 @@ class Project:
 
         def metrics(n):
             stalls = {"shaders_stalled_pct": n * 37 % 100, "tex_fetch_stall_pct": 80}
-            return {"metrics": {"clocks": 1000 * n, "fragments_shaded": 10, **stalls}}
+            # The misses make a finding, for a report's narrative to tell of.
+            work = {"clocks": 1000 * n, "fragments_shaded": 10, "tex_l1_miss_pct": 70}
+            return {"metrics": work | stalls}
 
         sizes = [{"texture_id": id, "width": it, "height": it} for id, it in [(1, 64), (2, 8)]]
         write("dc.json", call)

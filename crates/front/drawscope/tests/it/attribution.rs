@@ -46,8 +46,8 @@ fn counters_name_the_cause_of_planted_problems() {
         score(&project, 17, &mut default);
     }
     println!("all counters: {all:?}\ndefault counters: {default:?}");
-    assert!(all.planted == 60 && all.right >= 55, "{all:?}");
-    assert!(default.planted == 60 && default.right >= 48, "{default:?}");
+    assert!(all.planted == 60 && all.right >= 55 && all.unplanted == 0, "{all:?}");
+    assert!(default.planted == 60 && default.right >= 48 && default.unplanted == 0, "{default:?}");
 }
 
 /// A planted problem counts when the highest finding on its draw has its cause.
