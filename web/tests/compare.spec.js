@@ -43,14 +43,28 @@ test("a trend leads to a comparison, and that to the edit and to both draws", as
   await expect(edit.locator(".removed").first()).toContainText("grain");
 
   // Drift cannot be ordered from a real machine, so the reply's times are set here.
-  await page.route("**/api/data/diff?*", async (route) => {
-    const json = await (await route.fetch()).json();
-    Object.assign(json.data.frame, { base: 200e6, new: 100e6, delta: -40e6, share: -0.2 });
-    json.data.drift = -0.375;
-    await route.fulfill({ json });
-  });
-  await page.reload();
+  async function reloadWith(frame, drift) {
+    await page.route("**/api/data/diff?*", async (route) => {
+      const json = await (await route.fetch()).json();
+      Object.assign(json.data.frame, frame);
+      json.data.drift = drift;
+      await route.fulfill({ json });
+    });
+    await page.reload();
+  }
+  await reloadWith({ base: 200e6, new: 100e6, delta: -40e6, share: -0.2 }, -0.375);
   const total = region(page, "The frame's change");
   await expect(total.locator("strong")).toHaveText(/^.50(\.0)?%$/);
   await expect(total).toContainText(/own change is:.20(\.0)?%/);
+
+  const noise = { base: 1e6, verdict: "within_noise" };
+  for (const [frame, drift, headline, verdict] of [
+    [{ new: 1.01e6, delta: 1e4, share: 0.01 }, 0, "+1.0%", "Within noise"],
+    [{ new: 3e6, delta: 2e6, share: 2 }, 0, "+200.0%", "Cannot tell"],
+    [{ new: 4e6, delta: 0, share: 0 }, 3, "+300.0%", "Cannot tell"],
+  ]) {
+    await reloadWith({ ...noise, ...frame }, drift);
+    await expect(total.locator("strong")).toHaveText(headline);
+    await expect(total.locator(".badge")).toHaveText(verdict);
+  }
 });

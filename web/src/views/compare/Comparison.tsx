@@ -105,7 +105,7 @@ function Total({ compared: { frame, unit, drift } }: { compared: Compared }) {
         {share} ({signed(delta, unit)})
       </span>
       <span className="faint number">{span(frame, unit)}</span>
-      <Verdict cost={frame} />
+      <Verdict cost={frame} asMeasured={next / base - 1} />
     </>
   );
 }
