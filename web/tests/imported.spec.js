@@ -4,7 +4,9 @@ import { Buffer } from "node:buffer";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { csv, HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
-import { button, expect, link, region, rows, tab, test } from "./support/test.js";
+import { button, colorsAt, expect, link, region, rows, tab, test } from "./support/test.js";
+
+const [RULER_PX, LANE_PX] = [22, 24];
 
 const ids = (page) => rows(page).locator("[role=gridcell]:first-child");
 
@@ -129,6 +131,49 @@ test("the keyboard alone goes from the timeline to a draw's tabs", async ({ page
   await expect(region(page, "Selected draw")).toContainText("ID 20");
 });
 
+test("the timeline paints every draw's stretch, however many share a pixel", async ({
+  page,
+  open,
+  server,
+}) => {
+  const draws = (amount, category, gpu_ns) => Array(amount).fill({ category, gpu_ns });
+  const thirds = [...draws(3000, "Scene", 1e3), ...draws(1, "VFX", 3e6), ...draws(3000, "Terrain", 1e3)];
+  const file = join(server.scratch, "many.csv");
+  const row = (it, at) => ({ api_id: at + 1, pass_id: 0, markers: [], method: "timestamp", ...it });
+  writeFileSync(file, csv(thirds.map(row)));
+  await server.run("import", file);
+  await open("/captures/1");
+  const timeline = page.getByRole("img", { name: "Timeline" });
+  /** The strongest of red, green and blue along the draws' lane, as runs of pixels. */
+  async function runs() {
+    const width = await timeline.evaluate((it) => it.width);
+    const y = RULER_PX + LANE_PX + 3;
+    const colors = await colorsAt(
+      timeline,
+      Array.from({ length: width }, (_, x) => [x, y]),
+    );
+    const hues = colors.map(([r, g, b, a]) => (a ? "rgb"[[r, g, b].indexOf(Math.max(r, g, b))] : " "));
+    return hues
+      .join("")
+      .match(/(.)\1{9,}/g)
+      ?.map((run) => [run[0], Math.round((100 * run.length) / width)]);
+  }
+  await expect.poll(runs).toEqual([
+    ["b", 33],
+    ["r", 33],
+    ["g", 33],
+  ]);
+});
+
+test("a narrow interval's ends are told apart", async ({ page, open, server }) => {
+  const file = join(server.scratch, "narrow.csv");
+  const time = { gpu_ns: 2e6, gpu_ns_low: 1.998e6, gpu_ns_high: 2.003e6, samples: 9, method: "ablation" };
+  writeFileSync(file, csv([{ api_id: 1, pass_id: 0, markers: [], ...time }]));
+  await server.run("import", file);
+  await open("/captures/1/explorer?draw=1");
+  await expect(region(page, "Time")).toContainText("1.998 to 2.003 ms");
+});
+
 test("the keyboard alone selects a draw and corrects its label", async ({ page, open, server }) => {
   await importTimed(server);
   await open("/captures/1/explorer?columns=label");
@@ -205,7 +250,9 @@ test("a change made before the events connect is not missed", async ({ page, ope
 });
 
 test("the guilty draw is two clicks from home", async ({ page, open, server }) => {
-  await server.run("import", writePysdpFolder(server.scratch));
+  // Idle shaders beside tiny triangles are what makes a finding.
+  const idle = { shaders_busy_pct: 20, time_shading_vertices_pct: 80 };
+  await server.run("import", writePysdpFolder(server.scratch, idle));
   const [finding] = await server.get("/api/data/findings?snapshot_id=1");
   await open("/");
   await page.getByText("12 draws").click();

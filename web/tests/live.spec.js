@@ -1,3 +1,4 @@
+import { writeArchive } from "./support/frames.js";
 import { button, expect, expectLoaded, link, region, rows, tab, test } from "./support/test.js";
 
 test("an empty project offers the demo, and its job can be cancelled", async ({ page, open }) => {
@@ -55,4 +56,52 @@ test("connect, launch, capture, then measure a shader edit", async ({ page, open
   await expect(button(page, "Connect")).toBeVisible();
   await button(page, "Close").click();
   await expect(page.getByRole("button", { name: "Kart" })).toHaveText("Kart1");
+});
+
+test("a shader from an earlier run can be edited, and an imported one cannot", async ({
+  page,
+  open,
+  server,
+}) => {
+  const flags = ["--scene", "blended", "--draws", "short", "--size", "64x64"];
+  await server.run(
+    "record",
+    "--frame",
+    "2",
+    "--measure-for",
+    "0.2",
+    "--",
+    server.program,
+    "demo-app",
+    ...flags,
+  );
+  await server.run("import", writeArchive(server.scratch, "vulkan"));
+  const [code, trial] = [page.getByRole("textbox", { name: "Shader code" }), region(page, "Trial")];
+  const hint = page.getByText("launch its app under New capture");
+  await open("/captures/1/explorer?tab=shaders");
+  await rows(page).first().click();
+  await expect(code).toContainText("#version");
+  await expect(hint).toBeVisible();
+  await expect(trial).toHaveCount(0);
+  const shaderUrl = page.url();
+
+  await open("/settings");
+  await page.getByLabel("Measure a capture for").selectOption("2");
+  await link(page, "Captures").click();
+  await button(page, "New capture").click();
+  await button(page, "Connect").click();
+  await page.getByRole("combobox", { name: "App" }).fill(`demo ${flags.join(" ")}`);
+  await button(page, "Launch").click();
+  await expect(button(page, "Capture")).toBeEnabled();
+
+  await page.goto(shaderUrl);
+  await expect(trial).toContainText("In the next frame of demo --scene blended");
+  await expect(hint).toHaveCount(0);
+  await button(trial, "Measure the edit").click();
+  await expect(trial).toContainText("0.0% of pixels change");
+
+  await open("/captures/2/explorer?draw=410&tab=shaders");
+  await expect(page.getByRole("link", { name: "Live:" })).toBeVisible();
+  await expect(code).toContainText("bricks");
+  await expect(trial).toHaveCount(0);
 });

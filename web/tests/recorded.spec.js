@@ -1,6 +1,6 @@
 /** Every view, on a real capture. What was measured varies, so expectations come from the API. */
 
-import { button, expect, expectLoaded, link, region, rows, tab, test } from "./support/test.js";
+import { button, expect, expectLoaded, fact, link, region, rows, tab, test } from "./support/test.js";
 
 async function drawNamed(demo, name) {
   const [{ api_id: id }] = await demo.run("query", `SELECT api_id FROM draws WHERE marker = '${name}'`);
@@ -77,6 +77,58 @@ test("a draw shows its shaders, textures, mesh, targets and state", async ({ pag
   await expect(page.getByRole("tabpanel")).toContainText("192 × 108");
   await tab(page, "State").click();
   await expect(region(page, "Fixed-function state")).toContainText("Viewport");
+});
+
+test("a mip is chosen, and the URL keeps it", async ({ page, demo }) => {
+  const id = await drawNamed(demo, "Main pass/Terrain chunk 1,0");
+  const { textures } = await demo.get(`/api/data/draws/${id}?snapshot_id=1`);
+  const image = textures.findIndex((it) => it.levels > 2);
+  const [width, height] = [textures[image].width / 4, textures[image].height / 4];
+  await page.goto(`${demo.url}/captures/1/explorer?draw=${id}&tab=textures&image=${image}`);
+  const mip = page.getByRole("combobox", { name: "Mip" });
+  const size = () => page.locator(".stage > img").evaluate((it) => [it.naturalWidth, it.naturalHeight]);
+  await expect(mip.getByRole("option")).toHaveCount(textures[image].levels);
+  await expect.poll(size).toEqual([4 * width, 4 * height]);
+  await mip.selectOption({ label: `Mip 2: ${width} × ${height}` });
+  await expect.poll(size).toEqual([width, height]);
+  await page.reload();
+  await expect(mip).toHaveValue("2");
+  await expect.poll(size).toEqual([width, height]);
+});
+
+test("driver assembly is shown for the stages that have it", async ({ page, demo }) => {
+  const id = await drawNamed(demo, "Main pass/Terrain chunk 1,0");
+  await page.goto(`${demo.url}/captures/1/explorer?draw=${id}&tab=shaders`);
+  await button(page, "Driver assembly").click();
+  const pane = page.getByRole("tabpanel");
+  await expect(pane).toContainText("The driver did not give out");
+
+  // Lavapipe gives none, so two replies stand in for a driver that does.
+  await page.route(`**/api/data/draws/${id}?*`, async (route) => {
+    const json = await (await route.fetch()).json();
+    const statistics = [{ name: "Registers used", value: 12 }];
+    json.data.pipeline.executables = [{ name: "FS", stages: ["fragment"], statistics }];
+    json.data.has_driver_code = true;
+    await route.fulfill({ json });
+  });
+  const data = [
+    { name: "FS: NIR", text: "ssa_1 = fmul ssa_0, ssa_0" },
+    { name: "FS: IR3", text: "mul.f r0.x, r0.z, c0.x" },
+  ];
+  await page.route("**/code?*form=driver&stage=fragment", (route) =>
+    route.fulfill({ json: { ok: true, data } }),
+  );
+  await page.reload();
+  await expect(pane.locator(".cm-line")).toHaveText([
+    "; FS: NIR",
+    data[0].text,
+    "",
+    "; FS: IR3",
+    data[1].text,
+  ]);
+  await expect(fact(pane, "As compiled")).toHaveText("Registers used 12");
+  await button(page, "Vertex").click();
+  await expect(pane).toContainText("No driver assembly");
 });
 
 test("the costliest draw shows its pixels and overdraw", async ({ page, demo }) => {

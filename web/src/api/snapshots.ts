@@ -5,6 +5,8 @@ import { finished } from "./jobs";
 /** One in the project, which therefore has an id. The UI calls it a capture. */
 export type Snapshot = Schemas["SnapshotEntry"] & { id: number };
 
+export const isRecorded = (snapshot: Snapshot) => snapshot.source === "recorded";
+
 type Added = { snapshotIds: number[] };
 
 export const snapshotsQuery = queryOptions({

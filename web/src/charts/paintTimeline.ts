@@ -51,7 +51,7 @@ export function paintTimeline(
   lanes.forEach(({ spans }, row) => {
     const top = RULER_PX + row * LANE_PX;
     // Thousands of spans can share a pixel: the first one stands for them.
-    for (let painted = 0; painted < width; ) {
+    for (let painted = 0; painted < width;) {
       const span = firstWhere(spans, (it) => across(it.start + it.length) > painted);
       if (!span || across(span.start) >= width) break;
       const left = Math.max(0, across(span.start));

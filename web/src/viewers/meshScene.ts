@@ -42,7 +42,7 @@ export function showMesh(stage: HTMLElement, obj: string) {
   const camera = new PerspectiveCamera(35, 1, 0.01, 100);
   camera.position.set(1.6, 1.2, 3);
   const headlight = new DirectionalLight(0xffffff, 1.7);
-  headlight.position.set(1, 2, 1);
+  headlight.position.set(-1, 2, 1);
   const scene = new Scene().add(model, camera.add(headlight), new HemisphereLight(0xffffff, 0x30343c, 1.1));
   const render = () => renderer.render(scene, camera);
   const controls = new OrbitControls(camera, canvas);

@@ -37,6 +37,12 @@ const shader = simpleMode({
 const assembly = simpleMode({
   start: [
     { regex: /(?:;|\/\/).*/, token: "comment" },
+    // IR3 begins a line with its number and its encoding.
+    {
+      regex: /(\s*\d+\[[\da-f_]+\]\s*)((?:\(\w+\))*)([\w.]+)/,
+      token: ["comment", "meta", "keyword"],
+      sol: true,
+    },
     { regex: /Op[A-Z]\w*/, token: "keyword" },
     { regex: /%\w+|(?:h?[rc]|[vs]|ssa_)\d+(?:\.[xyzw]+)?\b/, token: "type" },
     { regex: /\s*[a-z_][\w.]*/, token: "keyword", sol: true },

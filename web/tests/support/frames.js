@@ -1,5 +1,6 @@
 /** Frames to import, with values that the tests know. */
 
+import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
@@ -43,8 +44,15 @@ export const TIMED = csv([
   { api_id: 50, pass_id: 1, markers: ["Hud", "Text"], category: "UI", reason: "the app ended first" },
 ]);
 
+/** An `.sdp` archive of a "vulkan" or a "gles" app. Python writes it, since Node.js 20 has no SQLite. */
+export function writeArchive(parent, api) {
+  const file = join(parent, `${api}.sdp`);
+  execFileSync("python3", [join(import.meta.dirname, "archive.py"), file, api]);
+  return file;
+}
+
 /** Twelve draws with counters and no times. Clocks are 10 times the fragments, so their R² is 1. */
-export function writePysdpFolder(parent) {
+export function writePysdpFolder(parent, moreCounters = {}) {
   const folder = join(parent, "run", "snapshot_2");
   mkdirSync(folder, { recursive: true });
   const write = (name, fields) => {
@@ -65,7 +73,12 @@ export function writePysdpFolder(parent) {
     instance_count: 1,
   }));
   write("metrics.json", (id) => ({
-    metrics: { clocks: id * 1000, fragments_shaded: id * 100, vertices_shaded: 50 + (id % 2) },
+    metrics: {
+      clocks: id * 1000,
+      fragments_shaded: id * 100,
+      vertices_shaded: 50 + (id % 2),
+      ...moreCounters,
+    },
   }));
   return folder;
 }

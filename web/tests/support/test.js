@@ -73,5 +73,17 @@ export const tab = (page, name) =>
   page.getByRole("tablist", { name: "About the draw" }).getByRole("tab", { name });
 export const rows = (page) => page.getByRole("rowgroup").getByRole("row");
 
+export const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`);
+
+/** The red, green, blue and alpha of a picture or a canvas at these points. */
+export const colorsAt = (picture, points) =>
+  picture.evaluate(async (it, points) => {
+    await it.decode?.();
+    const size = [it.naturalWidth ?? it.width, it.naturalHeight ?? it.height];
+    const context = new globalThis.OffscreenCanvas(...size).getContext("2d");
+    context.drawImage(it, 0, 0);
+    return points.map(([x, y]) => [...context.getImageData(x, y, 1, 1).data]);
+  }, points);
+
 export const expectLoaded = (picture) =>
   expect.poll(() => picture.evaluate((it) => it.complete && it.naturalWidth)).toBeGreaterThan(0);

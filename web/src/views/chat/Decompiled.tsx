@@ -47,7 +47,7 @@ export function Decompiled({
           text={(it) => (it === "glsl" ? "GLSL" : "DISASM")}
         />
       </div>
-      <div className="shader-notices">
+      <div className="tab-notices">
         <ErrorNotice error={asking.error} />
         {form === "glsl" && glsl && (
           <Notice tone="warning">

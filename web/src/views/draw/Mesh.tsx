@@ -4,7 +4,7 @@ import { count, decimal, joined } from "../../lib/format";
 import { useChoice } from "../../lib/url";
 import { Segments } from "../../ui/controls";
 import { Facts } from "../../ui/layout";
-import { Boundary, Empty, Loaded } from "../../ui/states";
+import { Boundary, Empty, Loaded, Notice } from "../../ui/states";
 import { MeshViewer } from "../../viewers/lazy";
 import type { DrawProps } from "./DrawPane";
 
@@ -21,19 +21,28 @@ export function Mesh({ snapshot, draw }: DrawProps) {
       </Empty>
     );
   const { statistics: it } = mesh;
+  const isGuessed = snapshot.source === "sdp";
   return (
     <>
       <div className="toolbar">
         <Segments label="Shading" choices={STYLES} value={style} onChange={chooseStyle} />
-        <span className="faint clip grow">As the vertex shader receives it</span>
+        {!isGuessed && <span className="faint clip grow">As the vertex shader receives it</span>}
       </div>
+      {isGuessed && (
+        <div className="tab-notices">
+          <Notice>
+            An archive has no topologies or buffer offsets, so this is read as a triangle list from the start
+            of each buffer, and may be wrong.
+          </Notice>
+        </div>
+      )}
       <Boundary>
         <Loaded query={obj}>{(text) => <MeshViewer obj={text} style={style} />}</Loaded>
       </Boundary>
       <div className="details two padded">
         <Facts
           facts={[
-            ["Topology", mesh.topology],
+            ["Topology", joined(mesh.topology, isGuessed && "assumed")],
             ["Vertices", it?.vertex_count != null && count(it.vertex_count)],
             ["Faces", it?.face_count != null && count(it.face_count)],
             ["Bytes per vertex", it?.bytes_per_vertex],

@@ -15,11 +15,14 @@ import { TrialOutcome } from "./TrialOutcome";
 export function ShaderTrial({
   draftKey,
   shaderId,
+  app,
   original,
   syntax,
 }: {
   draftKey: string;
   shaderId: number;
+  /** The one that is running, which need not be the capture's. */
+  app: string;
   original: string;
   syntax: Syntax;
 }) {
@@ -50,7 +53,9 @@ export function ShaderTrial({
           <Button disabled={source === original} onClick={() => edit(original)}>
             Revert
           </Button>
-          <span className="faint clip">In the running app's next frame</span>
+          <span className="faint clip" title={app}>
+            In the next frame of {app}
+          </span>
         </div>
         <RunningJobs kinds={["ShaderTrial"]} />
         <ErrorNotice error={trial?.error} />

@@ -2,6 +2,7 @@ import { Code } from "lucide-react";
 import type { Schemas } from "../../api/client";
 import { type Draw, useCode } from "../../api/frame";
 import { useDevice } from "../../api/live";
+import { isRecorded } from "../../api/snapshots";
 import { decimal, joined, plural, words } from "../../lib/format";
 import { useChoice } from "../../lib/url";
 import { Segments } from "../../ui/controls";
@@ -33,15 +34,20 @@ export function Shaders({ snapshot, draw }: DrawProps) {
   const session = useDevice().data?.session;
   const sourceless = useReconstructions(snapshot.id, draw.api_id).data?.find((it) => it.stage === stage);
   const switcher = <Segments label="Stage" choices={stages} value={stage} onChange={chooseStage} />;
-  if (sourceless)
+  if (shader && sourceless)
     return (
-      <Decompiled
-        key={sourceless.glsl_path}
-        snapshot={snapshot}
-        draw={draw}
-        shader={sourceless}
-        stages={switcher}
-      />
+      <>
+        <Decompiled
+          key={sourceless.glsl_path}
+          snapshot={snapshot}
+          draw={draw}
+          shader={sourceless}
+          stages={switcher}
+        />
+        <div className="details shader-facts">
+          <Statistics shader={shader} draw={draw} />
+        </div>
+      </>
     );
   if (!shader)
     return (
@@ -50,8 +56,8 @@ export function Shaders({ snapshot, draw }: DrawProps) {
       </Empty>
     );
 
-  // Shader ids mean something only to the process that the capture came from.
-  const liveId = form !== "driver" && session?.captureIds?.includes(snapshot.id) ? shader.shader_id : null;
+  // A recorded shader's id comes from its code, so any run of the app knows it. An import's does not.
+  const isEditable = isRecorded(snapshot) && form !== "driver";
   const syntax = form === "glsl" || form === "hlsl" ? "shader" : "assembly";
   return (
     <>
@@ -80,13 +86,15 @@ export function Shaders({ snapshot, draw }: DrawProps) {
                   {words(parts[0]?.reason ?? "")}
                 </Empty>
               );
-            if (liveId == null) return <CodeEditor label="Shader code" text={text} syntax={syntax} />;
-            const draftKey = `${session?.sessionId} ${liveId} ${form}`;
+            if (!isEditable || !session || shader.shader_id == null)
+              return <CodeEditor label="Shader code" text={text} syntax={syntax} />;
+            const draftKey = `${session.sessionId} ${shader.shader_id} ${form}`;
             return (
               <ShaderTrial
                 key={draftKey}
                 draftKey={draftKey}
-                shaderId={liveId}
+                shaderId={shader.shader_id}
+                app={session.packageActivity}
                 original={text}
                 syntax={syntax}
               />
@@ -95,13 +103,15 @@ export function Shaders({ snapshot, draw }: DrawProps) {
         </Loaded>
       ) : (
         <Empty icon={Code} title="No driver assembly">
-          The driver did not give out what it compiled this shader to.
+          {isRecorded(snapshot)
+            ? "The driver did not give out what it compiled this shader to."
+            : "The imported file does not have it."}
         </Empty>
       )}
       <div className="details shader-facts stack tight">
         <Statistics shader={shader} draw={draw} />
-        {liveId == null && (
-          <p className="faint">To edit and measure it again, take a new capture and leave its app running.</p>
+        {isEditable && !session && (
+          <p className="faint">To edit it and measure the gain, launch its app under New capture.</p>
         )}
       </div>
     </>
@@ -131,10 +141,7 @@ function Statistics({ shader, draw: { pipeline } }: { shader: Draw["shaders"][nu
           "Constants",
           joined(...specialization.map((it) => `${it.name ?? `#${it.constant_id}`} = ${it.value}`)),
         ],
-        [
-          "The driver says",
-          joined(...compiled.map((it) => it.value != null && `${it.name} ${decimal(it.value)}`)),
-        ],
+        ["As compiled", joined(...compiled.map((it) => !!it.value && `${it.name} ${decimal(it.value)}`))],
       ]}
     />
   );

@@ -1,7 +1,7 @@
 import { ImageOff } from "lucide-react";
 import type { Draw } from "../../api/frame";
 import { pictureUrl } from "../../api/pictures";
-import type { Snapshot } from "../../api/snapshots";
+import { isRecorded, type Snapshot } from "../../api/snapshots";
 import { joined, size, words } from "../../lib/format";
 import { Empty } from "../../ui/states";
 import type { DrawProps } from "./DrawPane";
@@ -37,7 +37,9 @@ export function Attachments({
         name: it.name ?? `${it.role} ${it.index}`,
         format: it.format,
         levels: of.outputs[at] ? [of.outputs[at]] : [],
-        missing: "The capture has no picture of this attachment. One that its pass does not store has none.",
+        missing: isRecorded(snapshot)
+          ? "The capture has no picture of this attachment. One that its pass does not store has none."
+          : "The imported file has no picture of it.",
         url: ({ slice, channels, max_side }) =>
           pictureUrl("pass", snapshot, { pass_id: pass, attachment: at, slice, channels, max_side }),
         facts: [

@@ -6,6 +6,8 @@ import { useTextureDescriptions } from "../chat/api";
 import type { DrawProps } from "./DrawPane";
 import { Gallery } from "./Gallery";
 
+const someMips = (kept: number, all: number) => kept > 0 && kept < all && `${kept} of ${all} mips`;
+
 export function Textures({ snapshot, draw }: DrawProps) {
   const { textures, texture_levels: levels } = draw;
   const descriptions = useTextureDescriptions(snapshot.id).data;
@@ -35,13 +37,14 @@ export function Textures({ snapshot, draw }: DrawProps) {
               !!it.levels && plural(it.levels, "mip"),
             ),
           ],
+          ["Captured", someMips(levels[index]?.length ?? 0, it.levels ?? 0)],
           ["Memory", it.gpu_bytes != null && bytes(it.gpu_bytes)],
           ["Use", joined(words(it.usage), it.stages.join(", "))],
           [
             "Binding",
             joined(
               it.name && it.variable,
-              it.set != null && `set ${it.set}, binding ${it.binding}`,
+              it.binding != null && `${it.set == null ? "" : `set ${it.set}, `}binding ${it.binding}`,
               it.element > 0 && `element ${it.element}`,
             ),
           ],
