@@ -218,7 +218,7 @@ impl Describer<'_, '_> {
             max_lod: if has_mips { max_lod } else { 0.0 },
         };
         let view = self.view(ViewObject { id: 0, image_id: image.id, view, is_stencil });
-        Some((view, self.sampler(sampler)))
+        Some((view, self.sampler(sampler.made_finite())))
     }
 
     /// The texture at an image unit, and the id of its view.

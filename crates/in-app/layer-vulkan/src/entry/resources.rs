@@ -48,7 +48,6 @@ fn set_mapped(device: &Device, memory: vk::DeviceMemory, is_mapped: bool) {
 }
 
 fn sampler_of(info: &vk::SamplerCreateInfo) -> Sampler {
-    let finite = |value: f32| if value.is_nan() { 0.0 } else { value.clamp(f32::MIN, f32::MAX) };
     Sampler {
         name: None,
         mag_filter: info.mag_filter.to_string(),
@@ -56,12 +55,13 @@ fn sampler_of(info: &vk::SamplerCreateInfo) -> Sampler {
         mipmap_mode: info.mipmap_mode.to_string(),
         address_modes: [info.address_mode_u, info.address_mode_v, info.address_mode_w]
             .map(|mode| mode.to_string()),
-        max_anisotropy: (info.anisotropy_enable != 0).then_some(finite(info.max_anisotropy)),
+        max_anisotropy: (info.anisotropy_enable != 0).then_some(info.max_anisotropy),
         compare: (info.compare_enable != 0).then(|| info.compare_op.to_string()),
-        lod_bias: finite(info.mip_lod_bias),
-        min_lod: finite(info.min_lod),
-        max_lod: finite(info.max_lod),
+        lod_bias: info.mip_lod_bias,
+        min_lod: info.min_lod,
+        max_lod: info.max_lod,
     }
+    .made_finite()
 }
 
 entries! {

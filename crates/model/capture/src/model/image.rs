@@ -92,6 +92,20 @@ pub struct Sampler {
     pub max_lod: f32,
 }
 
+impl Sampler {
+    /// An app may give ∞ for "no limit", which a frame cannot hold.
+    pub fn made_finite(self) -> Self {
+        let finite = |it: f32| if it.is_nan() { 0.0 } else { it.clamp(f32::MIN, f32::MAX) };
+        Self {
+            max_anisotropy: self.max_anisotropy.map(finite),
+            lod_bias: finite(self.lod_bias),
+            min_lod: finite(self.min_lod),
+            max_lod: finite(self.max_lod),
+            ..self
+        }
+    }
+}
+
 /// One mip level, with its layers or depth slices one after another and rows tightly packed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pixels {

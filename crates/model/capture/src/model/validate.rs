@@ -36,7 +36,7 @@ impl Frame {
         within("pass", passes, self.passes.len()).map_err(|cause| format!("an experiment: {cause}"))
     }
 
-    /// The computed numbers that have no way to be absent. JSON could not hold NaN or ∞ for them.
+    /// The numbers that have no way to be absent. JSON could not hold NaN or ∞ for them.
     fn numbers(&self) -> impl Iterator<Item = f64> {
         let of_passes = self.passes.iter().flat_map(|pass| {
             [&pass.time, &pass.overhead].into_iter().chain(pass.transfers.iter().map(|it| &it.time))
@@ -55,7 +55,13 @@ impl Frame {
         let differences =
             self.experiments.iter().filter_map(|it| it.replacement.as_ref()?.difference);
         let bounds = self.meshes.iter().filter_map(|mesh| mesh.statistics?.bounds);
+        let samplers = self.textures.iter().filter_map(|texture| texture.sampler.as_ref());
+        let lods = samplers.flat_map(|it| [it.lod_bias, it.min_lod, it.max_lod]);
+        let viewports = self.states.iter().filter_map(|state| state.viewport);
+        let executables = self.pipelines.iter().flat_map(|pipeline| &pipeline.executables);
         (estimates.flat_map(ends))
+            .chain(lods.chain(viewports.flatten()).map(f64::from))
+            .chain(executables.flat_map(|it| &it.statistics).map(|it| it.value))
             .chain(differences.flat_map(|it| [it.max_difference, it.root_mean_square]))
             .chain(bounds.flatten().flatten().map(f64::from))
             .chain(self.series.iter().flat_map(|series| &series.samples).map(|(_, value)| *value))

@@ -153,6 +153,31 @@ fn an_unfinished_or_invalid_capture_leaves_the_old_file_alone() {
 }
 
 #[test]
+fn a_number_that_could_not_be_read_back_is_not_written() {
+    let sample = sample();
+    let write = |frame: &Frame| CaptureWriter::create(&sample.path).unwrap().finish(frame);
+    let sampling = |sampler| Frame {
+        textures: vec![Texture { sampler: Some(sampler), ..Texture::default() }],
+        ..Frame::default()
+    };
+    let unlimited = Sampler { max_lod: f32::INFINITY, lod_bias: f32::NAN, ..Sampler::default() };
+    let states = vec![RenderState { viewport: Some([f32::INFINITY; 4]), ..Default::default() }];
+    let statistics = vec![DriverStatistic { value: f64::NAN, ..DriverStatistic::default() }];
+    let executables = vec![Executable { statistics, ..Executable::default() }];
+    let pipelines = vec![Pipeline { executables, ..Pipeline::default() }];
+    for frame in [
+        sampling(unlimited.clone()),
+        Frame { states, ..Frame::default() },
+        Frame { pipelines, ..Frame::default() },
+    ] {
+        assert!(write(&frame).unwrap_err().to_string().contains("not finite"));
+    }
+    write(&sampling(unlimited.made_finite())).unwrap();
+    let limited = Sampler { max_lod: f32::MAX, ..Sampler::default() };
+    assert_eq!(read(&sample.path).unwrap(), sampling(limited));
+}
+
+#[test]
 fn a_file_cut_off_anywhere_is_refused() {
     let sample = sample();
     let whole = fs::read(&sample.path).unwrap();
