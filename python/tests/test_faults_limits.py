@@ -1,12 +1,16 @@
 """Input past a stated limit is refused by a process that has too little memory to hold it."""
 
+import contextlib
 import json
+import sqlite3
 import struct
+import time
 import zipfile
 
 import pytest
-from fault_support import IS_FULL_RUN
+from fault_support import IS_FULL_RUN, figure
 from server_support import refusal, write_csv
+from support import ROOT
 
 GIB = 1 << 30
 SLOW = pytest.mark.skipif(not IS_FULL_RUN, reason="it takes seconds: cargo xtask bench faults")
@@ -62,14 +66,59 @@ def many_counters(path):
     write_csv(path, [{"ID": 1, "Name": "glDrawArrays"} | {f"C{n}": 1 for n in range(1001)}])
 
 
-def long_packet(path):
-    """A packet of a trace that claims to be as long as one may be."""
-    path.write_bytes(b"\x0a\x80\x80\x80\x80\x01" + bytes(64))
+def unzipped_archive(folder, draws, stride, sql):
+    """`draws` are pairs of a first vertex and a count. All have buffer 40 and image 30."""
+    rows = {
+        "DrawCallParameters": [
+            {"DrawCallApiID": n, "ApiName": "vkCmdDraw", "FirstVertex": first, "VertexCount": count}
+            for n, (first, count) in enumerate(draws, 1)
+        ],
+        "DrawCallBindings": [
+            {"DrawCallApiID": n + 1, "PipelineID": 70, "SlotNum": 0, "ImageViewID": 31}
+            for n in range(len(draws))
+        ],
+        "DrawCallVertexBuffers": [
+            {"DrawCallApiID": n + 1, "Binding": 0, "BufferID": 40} for n in range(len(draws))
+        ],
+        "PipelineVertexInputBindings": [{"PipelineID": 70, "Binding": 0, "Stride": stride}],
+        "PipelineVertexInputAttributes": [
+            {"PipelineID": 70, "Location": 0, "Binding": 0, "Format": 106, "Offset": 0}
+        ],
+    }
+    (folder / "snapshot_2").mkdir(parents=True)
+    for name, table in rows.items():
+        write_csv(folder / f"snapshot_2/{name}.csv", [{"CaptureID": 2} | it for it in table])
+    with contextlib.closing(sqlite3.connect(folder / "sdp.db")) as database:
+        database.executescript(
+            f"""CREATE TABLE VulkanSnapshotImageViews (captureID, resourceID, imageID, format);
+                INSERT INTO VulkanSnapshotImageViews VALUES (2, 31, 30, 37);
+                CREATE TABLE VulkanSnapshotTextures
+                    (captureID, resourceID, width, height, depth, format, layerCount, levelCount);
+                INSERT INTO VulkanSnapshotTextures VALUES (2, 30, 8192, 8192, 1, 37, 1, 1);
+                CREATE TABLE VulkanSnapshotByteBuffers (captureID, resourceID, offset, data BLOB);
+                INSERT INTO VulkanSnapshotByteBuffers VALUES {sql}"""
+        )
+    return folder
+
+
+@pytest.fixture(scope="module")
+def refusal_times():
+    times = []
+    yield times
+    if IS_FULL_RUN and times:
+        seconds, test = max(times)
+        figure(f"The slowest of {len(times)} refusals took {seconds:.2f} s: `{test}`")
 
 
 @pytest.fixture
-def capped(place):
-    place.prefix = ["prlimit", f"--data={200 << 20}"]
+def capped(place, refusal_times, request):
+    def fails(*arguments, untimed=place.fails):
+        started = time.monotonic()
+        errors = untimed(*arguments)
+        refusal_times.append((time.monotonic() - started, request.node.name))
+        return errors
+
+    place.prefix, place.fails = ["prlimit", f"--data={200 << 20}"], fails
     return place
 
 
@@ -83,13 +132,43 @@ def capped(place):
         (dense_archive, "over the limit of 200 times"),
         pytest.param(many_entries, "over the limit of 200000", marks=SLOW),
         (many_counters, "more than 1000 different counters"),
-        (long_packet, "no kind of file that drawscope imports"),
     ],
 )
 def test_import(capped, make, cause):
     make(capped.folder / "input")
     assert cause in capped.fails("import", "input")
     assert capped.run("list") == []
+
+
+def test_a_trace_is_read_up_to_a_packet_that_is_one_byte_too_long(capped):
+    trace = ROOT / "crates/understanding/service/tests/fuzz/seeds/dispatch.pftrace"
+    start = trace.read_bytes() + b"\x0a\x81\x80\x80\x80\x01"
+    sparse(capped.folder / "long", start, len(start) + (256 << 20) + 1)
+    whole, cut = capped.run("import", trace, "long")
+    assert cut["draw_count"] == whole["draw_count"] > 0
+    (note,) = set(cut["notes"]) - set(whole["notes"])
+    assert f"at byte {trace.stat().st_size}, and was read up to there" in note
+
+
+def test_a_texture_and_a_mesh_of_an_archive_are_left_out(capped):
+    # Two pieces that lie far apart make a large resource.
+    pieces = [f"(2, {id}, {offset}, x'00')" for id in (30, 40) for offset in (0, GIB)]
+    capped.run(
+        "import", unzipped_archive(capped.folder / "run", [(0, 1 << 24)], 16, ",".join(pieces))
+    )
+    shown = json.dumps(capped.run("show", 1, 1))
+    assert f"its {256 << 20} bytes are over the limit of 128 MiB" in shown
+    assert "its mesh is missing: it is over the limit of 128 MiB" in shown
+
+
+@SLOW
+def test_the_meshes_of_an_archives_frame_are_left_out_from_2_gib_on(capped):
+    draws = [(first, 1 << 11) for first in range(70)]
+    pool = f"(2, 40, 0, zeroblob({34 << 20}))"
+    capped.run("import", unzipped_archive(capped.folder / "run", draws, 1 << 14, pool))
+    # Each has 32 MiB, so the 65th takes the frame past the limit.
+    left_out = "SELECT api_id FROM draws WHERE notes LIKE '%over the limit of 2 GiB%' ORDER BY 1"
+    assert capped.rows(left_out) == [(n,) for n in range(66, 71)]
 
 
 def test_a_budget(capped):

@@ -18,9 +18,11 @@ QUESTION = {"model_name": "label_quality"}
 
 
 def test_the_command_line_the_server_and_mcp_write_at_once(place):
-    place.add("shared", 1000 if IS_FULL_RUN else 100)
-    snapshots, labels, questions, has_ended = {1: "shared"}, set(), set(), threading.Event()
-    draws = itertools.count(1)
+    draws = 1000 if IS_FULL_RUN else 100
+    place.add("shared", draws)
+    snapshots, labels, questions, has_ended = {1: "shared"}, {}, set(), threading.Event()
+    corrections = "SELECT api_id, category FROM labels WHERE label_source = 'user'"
+    words = []
 
     def until_the_end(write):
         for number in itertools.count():
@@ -28,14 +30,18 @@ def test_the_command_line_the_server_and_mcp_write_at_once(place):
             if has_ended.wait(0.05):
                 return
 
-    def correct(send):
-        draw = next(draws) % 100 + 1
-        send(draw)
-        labels.add((draw,))
+    def correct(number, send):
+        """One writer has the odd numbers, and one the even. No two corrections are alike."""
+        draw, word = number % draws + 1, f"Mine {number}"
+        if draw in labels:
+            assert (draw, labels[draw]) in place.rows(corrections)
+        send(draw, word)
+        labels[draw] = word
+        words.append(word)
 
     def command_line(number):
         snapshots[place.add(f"import {number}", 20)] = f"import {number}"
-        correct(lambda draw: place.run("label", 1, draw, "--category", "Mine"))
+        correct(2 * number, lambda draw, word: place.run("label", 1, draw, "--category", word))
 
     def client(number):
         body, name = place.csv(f"upload {number}", 20).read_bytes(), f"upload {number}"
@@ -43,8 +49,10 @@ def test_the_command_line_the_server_and_mcp_write_at_once(place):
         (snapshot,) = server.client.wait_for_job(job["data"]["jobId"])["result"]["snapshotIds"]
         snapshots[snapshot] = name
         questions.add((data(server, "data/questions", "POST", {"title": name} | QUESTION)["id"],))
-        mine = {"category": "Mine"}
-        correct(lambda draw: data(server, f"data/draws/{draw}/label", "PUT", mine, snapshot_id=1))
+        correct(2 * number + 1, put_label)
+
+    def put_label(draw, word):
+        data(server, f"data/draws/{draw}/label", "PUT", {"category": word}, snapshot_id=1)
 
     async def agent(mcp):
         await mcp.data("launch_app")
@@ -63,11 +71,11 @@ def test_the_command_line_the_server_and_mcp_write_at_once(place):
             writer.result()
     place.assert_clean()
     assert dict(place.rows("SELECT snapshot_id, name FROM snapshots")) == snapshots
-    assert set(place.rows("SELECT api_id FROM draws WHERE category = 'Mine'")) == labels
+    assert dict(place.rows(corrections)) == labels
     assert set(place.rows("SELECT id FROM questions WHERE NOT is_builtin")) == questions
     place.assert_rebuilds()
     figure(
-        f"Three writers at once: {len(snapshots) - 1} snapshots, {len(labels)} corrections and "
+        f"Three writers at once: {len(snapshots) - 1} snapshots, {len(words)} corrections and "
         f"{len(questions)} questions"
     )
 

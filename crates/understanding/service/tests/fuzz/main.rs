@@ -3,6 +3,7 @@
 //! A case fails if it panics, even where the product catches that, or if it takes too much memory
 //! or never ends. Each case follows from its number alone. `DRAWSCOPE_FUZZ_CASES=100..5000` runs
 //! others than the first few, and `DRAWSCOPE_FUZZ_SECONDS=60` goes on from there for that long.
+//! With `DRAWSCOPE_FUZZ_PARSERS_ONLY` set, imports stop short of the project, for many more cases.
 
 #[allow(dead_code, reason = "the importer's own tests use the rest")]
 #[path = "../../../../collecting/formats/tests/it/archive.rs"]

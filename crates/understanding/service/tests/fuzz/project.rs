@@ -30,6 +30,9 @@ impl Project {
 
     /// Whether it was imported. A refusal must name the file.
     pub fn import(&self, rng: &mut Rng, path: &Path) -> bool {
+        if std::env::var_os("DRAWSCOPE_FUZZ_PARSERS_ONLY").is_some() {
+            return self.scratch.try_import(path).is_ok();
+        }
         for earlier in self.service.snapshot_entries().unwrap() {
             self.service.delete_snapshot(earlier.id()).unwrap();
         }
