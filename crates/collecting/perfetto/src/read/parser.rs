@@ -97,8 +97,10 @@ impl Parser {
             return Err(Fault::Malformed);
         }
         let mut trace = Vec::new();
-        let mut input = ZlibDecoder::new(packed).take(MAX_PACKET_BYTES);
-        input.read_to_end(&mut trace).map_err(|_| Malformed)?;
+        let mut input = ZlibDecoder::new(packed).take(MAX_PACKET_BYTES + 1);
+        if input.read_to_end(&mut trace).is_err() || input.limit() == 0 {
+            return Err(Fault::Malformed);
+        }
         for field in fields(&trace) {
             if let (TRACE_PACKET, Bytes(bytes)) = field? {
                 self.packet(bytes, visit)?;
