@@ -62,6 +62,7 @@ pub const fn short_key(field: u32, kind: u64) -> u8 {
 
 pub trait Encode {
     fn words(&mut self, first: Word, second: Word);
+    #[cfg_attr(not(unix), allow(dead_code, reason = "only `traced` needs a bare one"))]
     fn varint(&mut self, value: u64);
     fn number(&mut self, field: u32, value: u64);
     fn fixed(&mut self, field: u32, value: u64);
