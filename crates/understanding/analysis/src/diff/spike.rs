@@ -48,6 +48,8 @@ pub enum SpikeKind {
     Upload,
     /// Time in which the GPU was not working for the app and no pipeline was created.
     Cpu,
+    /// The frames have no GPU time, so it may have gone by on either side.
+    Unknown,
 }
 
 /// `None` unless `slow` is a spike and `normal` was watched too.
@@ -94,8 +96,8 @@ pub fn account(
     };
     let mut causes: Vec<_> = passes.iter().filter_map(of_pass).collect();
 
-    let on_gpu =
-        slow.time.ns().zip(normal.time.ns()).map_or(0.0, |(slow, usual)| (slow - usual).max(0.0));
+    let gpu_times = slow.time.ns().zip(normal.time.ns());
+    let on_gpu = gpu_times.map_or(0.0, |(slow, usual)| (slow - usual).max(0.0));
     let elsewhere = (ns - normal_ns - on_gpu).max(0.0);
     // Threads may have compiled side by side, or beside the frame.
     let compiling = (pacing.compile_ns.saturating_sub(usual.compile_ns) as f64).min(elsewhere);
@@ -127,10 +129,12 @@ pub fn account(
         "{} more went by outside the GPU's work{beside}: the app's own code, the driver, or a wait",
         time(rest.round())
     );
+    let (rest_kind, rest_text) =
+        if gpu_times.is_some() { (SpikeKind::Cpu, idle) } else { untimed(normal, slow, rest) };
     let others = [
         (SpikeKind::Compile, compiling, created),
         (SpikeKind::Upload, uploading, uploaded),
-        (SpikeKind::Cpu, rest, idle),
+        (rest_kind, rest, rest_text),
     ];
     let others = others.into_iter().filter(|it| it.1 > LEAST_SHARE * (ns - normal_ns));
     causes.extend(others.map(|(kind, ns, text)| SpikeCause { kind, ns, pass_id: None, text }));
@@ -145,6 +149,16 @@ pub fn account(
 }
 
 type Reason = (SpikeKind, String);
+
+fn untimed(normal: &Frame, slow: &Frame, ns: f64) -> Reason {
+    let text = format!("{} more went by, on the GPU or off it", time(ns.round()));
+    let [usual, drawn] = [normal, slow].map(|frame| frame.draws.len() as f64);
+    if drawn > CLEARLY_MORE * usual {
+        let (usual, drawn) = (count(usual), count(drawn));
+        return (SpikeKind::Draws, format!("{text}: it had {drawn} draws instead of {usual}"));
+    }
+    (SpikeKind::Unknown, format!("{text}: its passes could not be timed"))
+}
 
 fn upload(before: Option<&Pass>, pass: &Pass) -> Option<Reason> {
     let total = |pass: &Pass| pass.transfers.iter().filter_map(|it| it.bytes).sum::<u64>() as f64;

@@ -24,8 +24,8 @@ fn causes(change: impl FnOnce(&mut Scene, &mut Pacing)) -> Vec<(SpikeKind, Strin
     change(&mut slow, &mut pacing);
     slow.frame.pacing = Some(pacing);
     let [normal, slow] = [normal().frame, slow.frame].map(|frame| {
-        let ns: f64 = frame.passes.iter().filter_map(|pass| pass.time.ns()).sum();
-        Frame { time: timed(ns / 1e3), ..frame }
+        let ns: Option<f64> = frame.passes.iter().map(|pass| pass.time.ns()).sum();
+        Frame { time: ns.map(|ns| timed(ns / 1e3)).unwrap_or_default(), ..frame }
     });
     let account = diff(&[&normal], &[&slow]).spike.unwrap();
     account.causes.into_iter().map(|it| (it.kind, it.text)).collect()
@@ -47,6 +47,19 @@ fn a_slow_pass_with_the_same_draws_or_with_more() {
         }
     });
     let text = "Main took 44 ms instead of 4 ms: it had 23 draws instead of 3; 20 of the extra ones are Debris";
+    assert_eq!(more, one(SpikeKind::Draws, text));
+}
+
+#[test]
+fn without_gpu_times_the_processor_is_not_blamed() {
+    let same = causes(|scene, _| scene.frame.passes[0].time = GpuTime::missing("no timer"));
+    let text = "40 ms more went by, on the GPU or off it: its passes could not be timed";
+    assert_eq!(same, one(SpikeKind::Unknown, text));
+    let more = causes(|scene, _| {
+        scene.frame.passes[0].time = GpuTime::missing("no timer");
+        scene.repeat();
+    });
+    let text = "40 ms more went by, on the GPU or off it: it had 4 draws instead of 3";
     assert_eq!(more, one(SpikeKind::Draws, text));
 }
 
