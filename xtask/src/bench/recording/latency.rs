@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::zoo::numbers;
 use crate::bench::programs::{self, Programs};
 use crate::bench::report::{Targets, table, with_interval};
+use crate::process;
 
 /// With the valley's own, 2,000 draws. The load must lengthen the frame, and not add a huge mesh.
 const SCENE: [&str; 2] = ["--crowd=1692", "--load-of=geometry=1"];
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
 
     let mut targets = Targets::default();
     let (seconds, ms) = (all[0].seconds, all[0].recorded.gpu_ns / 1e6);
-    if (8.0..=13.0).contains(&ms) {
+    if (9.5..=13.0).contains(&ms) {
         let target = format!("Under {MAX_SECONDS} s with default options ({seconds:.1})");
         targets.check(&target, seconds < MAX_SECONDS);
     } else {
@@ -102,20 +102,19 @@ pub fn run(args: Args) -> Result<()> {
 
 /// The load that brings a frame nearest to [`FRAME_NS`], and how long the demo takes to get going.
 fn calibrate(programs: &Programs) -> Result<(f64, Duration)> {
-    let pace = |load: f64| -> Result<(f64, Duration)> {
-        let (mut demo, started) = (Command::new(&programs.demo[0]), Instant::now());
-        demo.args(&programs.demo[1..]).args(SCENE).args(["--pace", "--frames=9"]);
-        let output = demo.arg(format!("--load={load}")).stderr(Stdio::inherit()).output()?;
-        let text = String::from_utf8_lossy(&output.stdout);
-        let ns = numbers(&text, "median frame, ns:").flatten().next();
-        Ok((ns.context("the demo gave no frame time")?, started.elapsed()))
+    let (mut demo, started) = (Command::new(&programs.demo[0]), Instant::now());
+    demo.args(&programs.demo[1..]).args(SCENE).arg("--frames=9");
+    process::run(demo.stdout(Stdio::null()))?;
+    let start_up = started.elapsed();
+    let frame_ns = |load| -> Result<f64> {
+        Ok(capture(programs, load, start_up, Some(NO_TIME))?.recorded.gpu_ns)
     };
-    let (once, start_up) = pace(1.0)?;
+    let once = frame_ns(1.0)?;
     if once >= FRAME_NS {
         return Ok((1.0, start_up));
     }
-    let (thrice, start_up) = pace(3.0)?;
-    Ok(((1.0 + 2.0 * (FRAME_NS - once) / (thrice - once)).clamp(1.0, 16.0), start_up))
+    let load = 1.0 + 3.0 * (FRAME_NS - once) / (frame_ns(4.0)? - once);
+    Ok((load.clamp(1.0, 16.0), start_up))
 }
 
 fn capture(

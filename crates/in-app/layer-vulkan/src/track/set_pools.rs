@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Object, Objects, SetContents, Shared};
 use crate::vk;
 
+/// On cache lines of its own, since neighbouring pools belong to different threads.
 #[derive(Default)]
+#[repr(align(128))]
 pub struct SetPool {
     live: FxHashSet<vk::DescriptorSet>,
     /// What the last reset freed, emptied. Most apps allocate the same again in the next frame,

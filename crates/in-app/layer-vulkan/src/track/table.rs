@@ -89,7 +89,7 @@ pub struct Table<H, T> {
 }
 
 /// Threads that allocate and write descriptor sets side by side then seldom meet at a lock.
-const SHARDS: usize = 32;
+const SHARDS: usize = 128;
 
 /// On cache lines of its own.
 #[repr(align(128))]
@@ -153,10 +153,12 @@ impl<H: Handle, T> Table<H, T> {
         self.shards.iter().for_each(|shard| shard.0.write().clear());
     }
 
-    /// A pool's handles are mostly neighbouring addresses, and so stay with the pool's thread.
+    /// A pool's sets are mostly neighbouring addresses, and so stay with the pool's thread. The
+    /// pools of different threads are neighbours too, and must part.
     fn entries(&self, handle: H) -> &Entries<T> {
-        let page = handle.raw() >> 16;
-        &self.shards[FxBuildHasher.hash_one(page) as usize % SHARDS].0
+        let is_set = H::OBJECT_TYPE == vk::DescriptorSet::OBJECT_TYPE;
+        let key = if is_set { handle.raw() >> 16 } else { handle.raw() };
+        &self.shards[FxBuildHasher.hash_one(key) as usize % SHARDS].0
     }
 }
 
