@@ -24,6 +24,8 @@ const LEAST_REST: f64 = 0.15;
 const REST_NOISE: f64 = 0.005;
 /// The most draws of a pass that are set apart for a change of cost that nothing accounts for.
 const MOST_OUTLIERS: usize = 8;
+/// A share of fewer deviations than this is too vague to take a ratio of.
+const CLEAR_SHARE: f64 = 4.0;
 /// CI records again while it cannot tell, so one build's drift is tested about this many times.
 const LOOKS: f64 = 4.0;
 
@@ -174,6 +176,11 @@ impl Fit {
         if is_unexplained {
             fit = Self::weighing(timed, members, fit.is_apart.clone(), true).map_or(fit, |it| it.0);
         }
+        // Unchanged draws that all moved together show that the machine did not slow all work alike.
+        let common = change_of_peers(members, |at| !fit.is_apart[at]);
+        if let Some(common) = common.map(|it| [it, fit.scale].into_iter().sum::<Quantity>()) {
+            fit.scale.variance += (common.value.powi(2) - common.variance).max(0.0);
+        }
         fit.drift =
             Some(PassDrift { share: (timed.value - fit.scale.value).exp_m1(), is_unexplained });
         if likeness == Work::Similar {
@@ -207,6 +214,11 @@ impl Fit {
             let Some((at, _)) = outliers.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
             let mut is_apart = fit.is_apart;
             is_apart[at] = true;
+            // Or each that is set apart makes the next look slower, until only overhead is left.
+            let peers = change_of_peers(members, |at| !is_apart[at]);
+            if peers.is_some_and(|peers| !stands_out(&members[at], peers)) {
+                break;
+            }
             best = Self::weighing(timed, members, is_apart, false)?;
         }
         Some(best)
@@ -260,4 +272,27 @@ impl Fit {
         }
         Some(Quantity { value: scaled.value - base.value, variance })
     }
+}
+
+/// The logarithm of the factor by which these members' shares changed, if several are clear.
+fn change_of_peers(members: &[Member], is_peer: impl Fn(usize) -> bool) -> Option<Quantity> {
+    let logarithm = |share: Option<Quantity>| {
+        let share = share.filter(|it| it.value > CLEAR_SHARE * it.deviation())?;
+        Some(Quantity::new(share.value.ln(), share.deviation() / share.value))
+    };
+    let change = |(_, member): (usize, &Member)| {
+        let [base, new] = member.shares.map(logarithm);
+        Some([new?, base?.times(-1.0)].into_iter().sum())
+    };
+    let peers = members.iter().enumerate().filter(|(at, _)| is_peer(*at));
+    let changes: Vec<Quantity> = peers.filter_map(change).collect();
+    Quantity::pooled(&changes).filter(|_| changes.len() >= 2)
+}
+
+/// Whether its share changed otherwise than those of its peers did.
+fn stands_out(member: &Member, peers: Quantity) -> bool {
+    let [Some(base), Some(new)] = member.shares else { return false };
+    let mut expected = base.times(peers.value.exp());
+    expected.variance += expected.value.powi(2) * peers.variance;
+    is_beyond_noise([new, expected.times(-1.0)].into_iter().sum(), member.weight)
 }

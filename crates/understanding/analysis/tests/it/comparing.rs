@@ -282,6 +282,21 @@ fn a_draw_that_got_faster_does_not_make_the_others_slower() {
 }
 
 #[test]
+fn draws_that_all_gain_on_their_pass_s_overhead_are_not_blamed() {
+    for seed in 0..20 {
+        let noise = &mut Noise(seed);
+        let mut with_draws_at = |share: f64| {
+            let mut frame = record(build(), &COSTS.map(|it| share * it), 1.0, noise);
+            frame.passes[0].time = time(4600.0, 46.0, Method::Replay);
+            [frame]
+        };
+        let compared = compare(&with_draws_at(0.8), &with_draws_at(1.05));
+        assert!(compared.draws.iter().all(|it| !it.cost.is_beyond_noise()), "seed {seed}");
+        assert!(compared.frame.share.unwrap().abs() < 0.01, "seed {seed}: {:?}", compared.frame);
+    }
+}
+
+#[test]
 fn a_change_that_slows_everything_is_never_passed() {
     let noise = &mut Noise(3);
     let mut runs = |frame: Frame, slowness, minutes: &[usize]| -> Vec<Frame> {
