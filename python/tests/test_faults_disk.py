@@ -46,7 +46,7 @@ def says_full(errors):
 def test_a_full_disk_refuses_a_change_in_clear_words_and_loses_nothing(place, fill):
     place.add("old")
     place.run("label", 1, 1, "--category", "Mine")
-    steps = range(0, 640, 32) if IS_FULL_RUN else [0, 160]
+    steps = range(0, 640, 32) if IS_FULL_RUN else [0, 64, 160]
     refused = done = 0
     for kibibytes in steps:
         name = f"new {kibibytes}"
@@ -179,6 +179,7 @@ def kept(place):
 
 def test_a_damaged_index_is_named_and_moving_it_away_loses_nothing(place, kept):
     index = place.dir / "drawscope.db"
+    assert not index.with_suffix(".db-wal").exists(), "a command leaves all in the one file"
     whole = index.read_bytes()
     for damaged in [whole[: len(whole) // 2], whole[:8192] + b"\xff" * (len(whole) - 8192)]:
         index.write_bytes(damaged)

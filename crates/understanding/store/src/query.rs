@@ -55,7 +55,12 @@ impl Store {
         // a thread of its own, the query cannot keep the caller past the limit.
         let (sender, receiver) = mpsc::sync_channel(1);
         let sql = sql.to_owned();
-        let work = move || drop(sender.send(run(&connection, &sql, limits.rows)));
+        let work = move || {
+            let result = run(&connection, &sql, limits.rows);
+            // Only a writer that closes last folds the log into the database.
+            drop(connection);
+            drop(sender.send(result));
+        };
         let thread = thread::Builder::new().name("query".to_owned()).spawn(work);
         thread.map_err(|cause| StoreError::Query(format!("cannot start the query: {cause}")))?;
         let result = receiver.recv_timeout(limits.time).ok();

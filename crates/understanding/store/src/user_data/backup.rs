@@ -47,6 +47,14 @@ pub fn save(connection: &Connection, folder: &Folder) -> Result<()> {
     written.and_then(|()| folder::move_for_good(&draft, &path)).map_err(StoreError::io(&path))
 }
 
+/// For when the file is wrong. On a full disk it makes way, and is written again at the next start.
+pub fn save_or_remove(connection: &Connection, folder: &Folder) -> Result<()> {
+    save(connection, folder).or_else(|_| {
+        let _ = fs::remove_file(folder.root().join(FILE));
+        save(connection, folder)
+    })
+}
+
 pub fn is_saved(folder: &Folder) -> bool {
     folder.root().join(FILE).exists()
 }

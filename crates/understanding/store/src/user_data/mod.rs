@@ -34,7 +34,7 @@ impl Store {
         });
         if written.is_err() && is_saved {
             // The commit failed, and a rebuild must not make the change after all.
-            let _ = self.save_backup();
+            let _ = self.write(|connection| backup::save_or_remove(connection, &self.folder));
         }
         written
     }
