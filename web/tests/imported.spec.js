@@ -261,6 +261,23 @@ test("the guilty draw is two clicks from home", async ({ page, open, server }) =
   await expect(region(page, "Finding").first()).toContainText(finding.advice);
 });
 
+test("a group's saving is not shown as one draw's", async ({ page, open, server }) => {
+  const idle = { shaders_busy_pct: 20, time_shading_vertices_pct: 80 };
+  await server.run("import", writePysdpFolder(server.scratch, idle));
+  const [{ api_id: id }] = await server.get("/api/data/findings?snapshot_id=1");
+  for (const ids of [[id], [id, id + 1]]) {
+    await page.route(`**/api/data/draws/${id}?*`, async (route) => {
+      const json = await (await route.fetch()).json();
+      Object.assign(json.data.findings[0], { api_ids: ids, subject: "These trees" });
+      await route.fulfill({ json });
+    });
+    await open(`/captures/1/explorer?draw=${id}`);
+    const finding = region(page, "Finding").first();
+    await expect(finding).toBeVisible();
+    await expect(finding.getByText("Taken together: These trees")).toHaveCount(ids.length - 1);
+  }
+});
+
 test("the costliest draws are on the overview, findings or not", async ({ page, open, server }) => {
   await importTimed(server);
   await open("/captures/1");

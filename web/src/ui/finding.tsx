@@ -70,6 +70,7 @@ export function FindingSection({ finding }: { finding: Finding }) {
             <h3 className="wrap">{finding.title}</h3>
             <Evidence evidence={finding.evidence} />
           </div>
+          {finding.api_ids.length > 1 && <p className="wrap">Taken together: {finding.subject}</p>}
           <p className="soft wrap">{unbroken(finding.explanation)}</p>
           <p className="wrap">{finding.advice}</p>
         </div>

@@ -82,9 +82,9 @@ fn fold_advice_into_findings(candidates: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 fn absorb(finding: &mut Candidate, advice: Candidate) {
-    // A geometry finding has counted its own triangles. The facts that follow an image are about
-    // that image, so only one can be named.
-    if advice.rule == Rule::SubPixelTriangles
+    // A measured finding has counted its own triangles or draws. The facts that follow an image are
+    // about that image, so only one can be named.
+    if matches!(advice.rule, Rule::SubPixelTriangles | Rule::TinyDraws)
         || finding.image_id.is_some_and(|id| Some(id) != advice.image_id)
     {
         return;

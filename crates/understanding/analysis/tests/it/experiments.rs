@@ -182,6 +182,17 @@ pub fn with_overdraw() -> Scene {
 }
 
 #[test]
+fn tiny_draws_are_described_once() {
+    let mut scene = frame();
+    let first = scene.draw().elements(6).pixels(10).with(|it| it.work.vertices = Some(4)).id();
+    let ids: Vec<u64> = [first].into_iter().chain((0..299).map(|_| scene.repeat().id())).collect();
+    run(&mut scene, &ids, [2000.0, 10.0, 0.0, 0.0], 10.0);
+    let finding = scene.only(Rule::TinyDraws);
+    let described = finding.facts.iter().filter(|it| matches!(it, Fact::SmallDraws { .. }));
+    assert_eq!((finding.evidence, described.count()), (Evidence::Experiment, 1));
+}
+
+#[test]
 fn overdraw_saves_all_layers_but_one() {
     let finding = with_overdraw().only(Rule::Overdraw);
     assert_near(finding.saving.unwrap().ns, 2000e3 * 7.0 / 8.0);
