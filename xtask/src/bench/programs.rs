@@ -116,6 +116,17 @@ impl Recording<'_> {
     }
 }
 
+/// `given`, or else a release build of the package.
+pub fn find_or_build(given: Option<PathBuf>, package: &str) -> Result<PathBuf> {
+    let build = || -> Result<PathBuf> {
+        process::run(process::cargo().args(["build", "--release", "--locked", "-p", package]))?;
+        Ok(build_drawscope()?.with_file_name(format!("{package}{EXE_SUFFIX}")))
+    };
+    let path = path::absolute(given.map_or_else(build, Ok)?)?;
+    ensure!(path.is_file(), "there is no program at {}", path.display());
+    Ok(path)
+}
+
 pub fn build_drawscope() -> Result<PathBuf> {
     #[derive(Deserialize)]
     struct Metadata {

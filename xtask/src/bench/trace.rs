@@ -1,12 +1,12 @@
 //! What tracing costs an app, beside the same app alone and with timestamps of its own.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::programs::{build_drawscope, read_json};
+use super::programs::{find_or_build, read_json};
 use super::report::{Targets, table};
 use crate::process;
 
@@ -110,18 +110,8 @@ struct Bench {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let drawscope = path::absolute(args.drawscope.map_or_else(build_drawscope, Ok)?)?;
-    let build_zoo = || -> Result<PathBuf> {
-        process::run(process::cargo().args([
-            "build",
-            "--release",
-            "--locked",
-            "--package",
-            "drawscope-zoo",
-        ]))?;
-        Ok(drawscope.with_file_name(format!("drawscope-zoo{}", std::env::consts::EXE_SUFFIX)))
-    };
-    let zoo = path::absolute(args.zoo.map_or_else(build_zoo, Ok)?)?;
+    let drawscope = find_or_build(args.drawscope, "drawscope")?;
+    let zoo = find_or_build(args.zoo, "drawscope-zoo")?;
     let bench = Bench { drawscope, zoo, layer_dir: args.layer_dir, rounds: args.rounds };
     let (mut targets, wants) =
         (Targets::default(), |part| args.only.is_empty() || args.only.contains(&part));

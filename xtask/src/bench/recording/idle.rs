@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::median;
-use super::zoo::{self, ON_KEY, Way, Zoo, find_or_build, numbers};
+use super::zoo::{self, ON_KEY, Way, Zoo, numbers};
+use crate::bench::programs::find_or_build;
 use crate::bench::report::{Targets, table};
 
 const DRAWS: u32 = 10_000;

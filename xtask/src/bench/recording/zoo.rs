@@ -7,8 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::bench::programs::build_drawscope;
-use crate::process;
+use crate::bench::programs::find_or_build;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -46,17 +45,6 @@ pub struct Run {
     pub log: String,
     /// The resident memory of the program that was started, at even steps.
     pub resident_kib: Vec<f64>,
-}
-
-/// `given`, or else a release build of the package.
-pub fn find_or_build(given: Option<PathBuf>, package: &str) -> Result<PathBuf> {
-    let build = || -> Result<PathBuf> {
-        process::run(process::cargo().args(["build", "--release", "--locked", "-p", package]))?;
-        Ok(build_drawscope()?.with_file_name(package))
-    };
-    let path = path::absolute(given.map_or_else(build, Ok)?)?;
-    ensure!(path.is_file(), "there is no program at {}", path.display());
-    Ok(path)
 }
 
 impl Zoo {
