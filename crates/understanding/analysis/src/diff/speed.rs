@@ -5,6 +5,8 @@
 //! shrinking share says how much the whole has grown. Each reading is weighted by its precision, so
 //! a steady GPU goes by its times and a shared CPU by its shares.
 
+use std::f64::consts::FRAC_PI_2;
+
 use drawscope_capture::SourceKind;
 
 use super::noise::{Quantity, is_beyond_noise};
@@ -274,7 +276,8 @@ impl Fit {
     }
 }
 
-/// The logarithm of the factor by which these members' shares changed, if several are clear.
+/// The logarithm of the factor by which most of these members' shares changed, if several are
+/// clear: a median, weighted by precision, so that a few that truly changed do not move it.
 fn change_of_peers(members: &[Member], is_peer: impl Fn(usize) -> bool) -> Option<Quantity> {
     let logarithm = |share: Option<Quantity>| {
         let share = share.filter(|it| it.value > CLEAR_SHARE * it.deviation())?;
@@ -285,8 +288,16 @@ fn change_of_peers(members: &[Member], is_peer: impl Fn(usize) -> bool) -> Optio
         Some([new?, base?.times(-1.0)].into_iter().sum())
     };
     let peers = members.iter().enumerate().filter(|(at, _)| is_peer(*at));
-    let changes: Vec<Quantity> = peers.filter_map(change).collect();
-    Quantity::pooled(&changes).filter(|_| changes.len() >= 2)
+    let mut changes: Vec<Quantity> = peers.filter_map(change).collect();
+    changes.sort_by(|a, b| a.value.total_cmp(&b.value));
+    let weight = |change: &Quantity| 1.0 / change.deviation();
+    let (total, mut below) = (changes.iter().map(weight).sum::<f64>(), 0.0);
+    let middle = changes.iter().find(|change| {
+        below += weight(change);
+        2.0 * below >= total
+    })?;
+    let variance = FRAC_PI_2 * changes.len() as f64 / total.powi(2);
+    (changes.len() >= 2).then_some(Quantity { value: middle.value, variance })
 }
 
 /// Whether its share changed otherwise than those of its peers did.

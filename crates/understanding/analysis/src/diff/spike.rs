@@ -48,7 +48,7 @@ pub enum SpikeKind {
     Upload,
     /// Time in which the GPU was not working for the app and no pipeline was created.
     Cpu,
-    /// The frames have no GPU time, so it may have gone by on either side.
+    /// GPU times are missing, so it may have gone by on either side.
     Unknown,
 }
 
@@ -129,8 +129,16 @@ pub fn account(
         "{} more went by outside the GPU's work{beside}: the app's own code, the driver, or a wait",
         time(rest.round())
     );
-    let (rest_kind, rest_text) =
-        if gpu_times.is_some() { (SpikeKind::Cpu, idle) } else { untimed(normal, slow, rest) };
+    let is_timed = |frame: &Frame, id: u32| frame.passes[id as usize].time.ns().is_some();
+    let has_lost_time = passes.iter().any(|row| {
+        row.new_pass_id.is_some_and(|id| !is_timed(slow, id))
+            && row.base_pass_id.is_none_or(|id| is_timed(normal, id))
+    });
+    let (rest_kind, rest_text) = if gpu_times.is_some() && !has_lost_time {
+        (SpikeKind::Cpu, idle)
+    } else {
+        untimed(normal, slow, rest)
+    };
     let others = [
         (SpikeKind::Compile, compiling, created),
         (SpikeKind::Upload, uploading, uploaded),
@@ -157,7 +165,7 @@ fn untimed(normal: &Frame, slow: &Frame, ns: f64) -> Reason {
         let (usual, drawn) = (count(usual), count(drawn));
         return (SpikeKind::Draws, format!("{text}: it had {drawn} draws instead of {usual}"));
     }
-    (SpikeKind::Unknown, format!("{text}: its passes could not be timed"))
+    (SpikeKind::Unknown, format!("{text}: not all its passes could be timed"))
 }
 
 fn upload(before: Option<&Pass>, pass: &Pass) -> Option<Reason> {

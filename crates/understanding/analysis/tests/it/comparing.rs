@@ -9,9 +9,9 @@ use proptest::test_runner::{Config, RngSeed};
 use crate::frames::{COLOR, Scene};
 
 /// Microseconds. The pass takes 200 more than its draws.
-const COSTS: [f64; 6] = [1200.0, 900.0, 700.0, 500.0, 300.0, 200.0];
+pub const COSTS: [f64; 6] = [1200.0, 900.0, 700.0, 500.0, 300.0, 200.0];
 
-struct Noise(u64);
+pub struct Noise(pub u64);
 
 impl Noise {
     fn uniform(&mut self) -> f64 {
@@ -25,7 +25,7 @@ impl Noise {
 }
 
 /// One pass of named draws on a CPU, before any timing.
-fn build() -> Frame {
+pub fn build() -> Frame {
     let mut scene = Scene::new();
     scene.pass(&[1]).markers = vec!["Main".into()];
     let texture = scene.asset(COLOR, 16, 1);
@@ -45,7 +45,7 @@ fn time(microseconds: f64, deviation: f64, method: Method) -> GpuTime {
 }
 
 /// A recording on a machine that runs `slowness` times slower, with draws good to 0.7% of the pass.
-fn record(mut frame: Frame, costs: &[f64], slowness: f64, noise: &mut Noise) -> Frame {
+pub fn record(mut frame: Frame, costs: &[f64], slowness: f64, noise: &mut Noise) -> Frame {
     let whole = (costs.iter().sum::<f64>() + 200.0) * slowness;
     frame.passes[0].time = time(whole, 0.01 * whole, Method::Replay);
     for (draw, cost) in frame.draws.iter_mut().zip(costs) {
@@ -60,7 +60,7 @@ fn at_minute(mut frame: Frame, minute: usize) -> Frame {
     frame
 }
 
-fn with_cost(at: usize, added: f64) -> [f64; 6] {
+pub fn with_cost(at: usize, added: f64) -> [f64; 6] {
     let mut costs = COSTS;
     costs[at] += added;
     costs
@@ -71,7 +71,7 @@ fn with_more_indices(mut frame: Frame, draws: std::ops::Range<usize>) -> Frame {
     frame
 }
 
-fn compare(base: &[Frame], new: &[Frame]) -> Diff {
+pub fn compare(base: &[Frame], new: &[Frame]) -> Diff {
     diff(&base.iter().collect::<Vec<_>>(), &new.iter().collect::<Vec<_>>())
 }
 
@@ -297,6 +297,26 @@ fn draws_that_all_gain_on_their_pass_s_overhead_are_not_blamed() {
 }
 
 #[test]
+fn two_draws_that_got_slower_do_not_hide_each_other() {
+    let five_alike = [800.0, 800.0, 800.0, 800.0, 800.0, 0.0];
+    for (costs, factor) in [(five_alike, 1.5), (COSTS, 1.6)] {
+        let mut slower = costs;
+        slower[..2].iter_mut().for_each(|cost| *cost *= factor);
+        let is_right = |seed: &u64| {
+            let noise = &mut Noise(*seed);
+            let [base, new] = [costs, slower].map(|it| [record(build(), &it, 1.0, noise)]);
+            let draws = compare(&base, &new).draws;
+            let changed = draws.iter().filter(|it| it.cost.is_beyond_noise());
+            let mut found: Vec<_> = changed.map(|it| (it.name.as_str(), it.cost.verdict)).collect();
+            found.sort_by_key(|it| it.0);
+            found == [("Prop 0", CostVerdict::Slower), ("Prop 1", CostVerdict::Slower)]
+        };
+        let right = (0..100).filter(is_right).count();
+        assert!(right >= 90, "{right} of 100 with {costs:?}");
+    }
+}
+
+#[test]
 fn a_change_that_slows_everything_is_never_passed() {
     let noise = &mut Noise(3);
     let mut runs = |frame: Frame, slowness, minutes: &[usize]| -> Vec<Frame> {
@@ -471,89 +491,4 @@ proptest! {
             }
         }
     }
-}
-
-fn budget(text: &str, frame: &Frame) -> Result<Vec<(CheckOutcome, String)>, String> {
-    let categories: Vec<String> =
-        (0..6).map(|at| if at < 2 { "UI" } else { "Scene" }.into()).collect();
-    let cases = Budget::parse(text)
-        .and_then(|it| against_budget(&it, &[Budgeted { frame, categories: &categories }]));
-    Ok(cases
-        .map_err(|error| error.to_string())?
-        .into_iter()
-        .map(|it| (it.outcome, it.name))
-        .collect())
-}
-
-#[test]
-fn a_budget_fails_on_a_count_at_once_and_on_a_time_only_beyond_the_noise() {
-    use CheckOutcome::*;
-    let mut frame = record(build(), &COSTS, 1.0, &mut Noise(7));
-    let text = "[frame]\nms = 4.5\ndraws = 5\n[pass.Main]\nms = 3.8\ntriangles = 6_000\n\
-                [marker.\"Main/Prop 0\"]\nms = 0.5\n[marker.\"Prop *\"]\nclocks = 1e6\n[category.ui]\npixels = 19999";
-    let expected = [
-        (Passed, "frame: ms"),
-        (Failed, "frame: draws"),
-        (CannotTell, "pass \"Main\": ms"),
-        (Passed, "pass \"Main\": triangles"),
-        (Failed, "marker \"Main/Prop 0\": ms"),
-        (CannotTell, "marker \"Prop *\": clocks"),
-        (Failed, "category \"ui\": pixels"),
-    ];
-    assert_eq!(
-        budget(text, &frame).unwrap(),
-        expected.map(|(outcome, name)| (outcome, name.to_owned()))
-    );
-    frame.throttled = Some("it was hot".into());
-    let outcomes = budget("[frame]\nms = 1\ndraws = 1", &frame).unwrap();
-    assert_eq!([outcomes[0].0, outcomes[1].0], [CannotTell, Failed]);
-}
-
-#[test]
-fn a_mistake_in_a_budget_names_its_line() {
-    let cases = [
-        ("# nothing yet\n", "line 1: it sets no limit"),
-        ("[frame]\nms = 1\nms = 2", "line 3: duplicate key"),
-        ("[frame]\n\nms = 16,6", "line 3: "),
-        ("[frame]\ndraw = 5", "line 2: \"draw\" is no limit: use ms, clocks, draws"),
-        ("[frame]\nms = \"16\"", "line 2: ms must be a number"),
-        ("[frame]\nms = -1", "line 2: ms must be a number"),
-        ("[frame]\nms = nan", "line 2: ms must be a number"),
-        ("\n[frames]\nms = 1", "line 2: \"frames\" is no kind of budget"),
-        ("[pass]\nms = 1", "line 2: expected [pass.\"NAME\"]"),
-        ("[[pass]]\nname = \"Main\"", "line 1: expected [pass.\"NAME\"]"),
-        ("[frame]\nms = 9\n[pass.Main]", "line 3: expected [pass.\"NAME\"]"),
-        (
-            "[frame]\nms = 9\n\n[pass.Mian]\nms = 1",
-            "line 4: pass \"Mian\" matches nothing; the frame has \"Main\"",
-        ),
-        (
-            "[category.Sky]\ndraws = 1",
-            "line 1: category \"Sky\" matches nothing; the frame has \"Scene\", \"UI\"",
-        ),
-    ];
-    for (text, start) in cases {
-        let error = budget(text, &build()).unwrap_err();
-        assert!(error.starts_with(start), "{text:?} gave {error:?}");
-    }
-}
-
-#[test]
-fn an_apps_names_stay_text_in_junit_and_markdown() {
-    let noise = &mut Noise(8);
-    let mut frame = build();
-    frame.draws[0].markers[1] = "<b>\"a\"|@all\u{1b}\u{ffff}]]>".into();
-    let base = [record(frame.clone(), &COSTS, 1.0, noise)];
-    let compared = compare(&base, &[record(frame, &with_cost(0, 2000.0), 1.0, noise)]);
-    let cases = against_baseline(&compared, 2.0);
-    let report = CheckReport { name: "a&b", cases: &cases, diff: Some(&compared) };
-    let xml = report.junit();
-    let document = roxmltree::Document::parse(&xml).unwrap();
-    assert_eq!(document.root_element().attribute("failures"), Some("3"));
-    let failure = document.descendants().find(|it| it.has_tag_name("failure")).unwrap();
-    assert_eq!(
-        failure.parent().unwrap().attribute("name"),
-        Some("draw Main/<b>\"a\"|@all \u{fffd}]]>")
-    );
-    assert!(report.markdown().contains(r#"| **failed** | draw Main/\<b\>"a"\|\@all"#));
 }

@@ -1,6 +1,7 @@
 //! Frames built by hand, analysed through the public API.
 
 mod advice;
+mod budgets;
 mod comparing;
 mod counters;
 mod experiments;

@@ -24,7 +24,7 @@ fn causes(change: impl FnOnce(&mut Scene, &mut Pacing)) -> Vec<(SpikeKind, Strin
     change(&mut slow, &mut pacing);
     slow.frame.pacing = Some(pacing);
     let [normal, slow] = [normal().frame, slow.frame].map(|frame| {
-        let ns: Option<f64> = frame.passes.iter().map(|pass| pass.time.ns()).sum();
+        let ns = frame.passes.iter().filter_map(|pass| pass.time.ns()).reduce(|a, b| a + b);
         Frame { time: ns.map(|ns| timed(ns / 1e3)).unwrap_or_default(), ..frame }
     });
     let account = diff(&[&normal], &[&slow]).spike.unwrap();
@@ -53,8 +53,10 @@ fn a_slow_pass_with_the_same_draws_or_with_more() {
 #[test]
 fn without_gpu_times_the_processor_is_not_blamed() {
     let same = causes(|scene, _| scene.frame.passes[0].time = GpuTime::missing("no timer"));
-    let text = "40 ms more went by, on the GPU or off it: its passes could not be timed";
+    let text = "40 ms more went by, on the GPU or off it: not all its passes could be timed";
     assert_eq!(same, one(SpikeKind::Unknown, text));
+    let one_lost = causes(|scene, _| scene.pass(&[2]).time = GpuTime::missing("disjoint"));
+    assert_eq!(one_lost, same);
     let more = causes(|scene, _| {
         scene.frame.passes[0].time = GpuTime::missing("no timer");
         scene.repeat();
