@@ -189,6 +189,14 @@ def test_a_damaged_index_is_named_and_moving_it_away_loses_nothing(place, kept):
         assert place.rows(KEPT) == kept
 
 
+def test_an_import_killed_before_its_commit_can_be_repeated_and_then_replaced(place):
+    place.add("a", 5)
+    # Such a kill leaves the capture file, and nothing else.
+    for name in ["drawscope.db", "user-data.json"]:
+        (place.dir / name).unlink()
+    assert [place.add("a", 5), place.add("a", 6)] == [1, 1]
+
+
 def test_the_copy_of_the_users_data_comes_back_if_it_is_lost(place, kept):
     (place.dir / "user-data.json").unlink()
     place.assert_rebuilds()

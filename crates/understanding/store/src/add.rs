@@ -46,17 +46,20 @@ impl Store {
         origin: Origin,
         analyze: impl Fn(&Corrections) -> Analyzed,
     ) -> Result<(SnapshotId, Change)> {
-        let mut has_new_id = false;
+        let mut is_backup_stale = false;
         let added = loop {
             let attempt = self.write(|connection| {
                 if let Some(known) = find::by_hash(connection, capture.content_hash)? {
                     if !self.folder.capture(&known.file_name).exists() {
                         self.folder.take_in(capture.file, &known.file_name)?;
                     }
+                    // After a killed import, its file was indexed as one that nothing may replace.
+                    is_backup_stale = origin == Origin::Converted
+                        && identity::mark_converted(connection, known.snapshot_id)?;
                     return Ok(Some((known.snapshot_id, Change::Unchanged)));
                 }
                 let slot = self.slot_for(connection, &capture, origin)?;
-                has_new_id = matches!(slot, Slot::Unused(_));
+                is_backup_stale = matches!(slot, Slot::Unused(_));
                 // A replacement's file must not outlive a kill, or it would pass for a capture of
                 // its own. So it counts as discarded, by a commit, until its rows are in.
                 if let Slot::Replacing(id, _) = slot {
@@ -73,7 +76,7 @@ impl Store {
             }
         };
         self.remove_discarded_files()?;
-        if has_new_id {
+        if is_backup_stale {
             // The snapshot is stored even if this fails, and its file's name holds its id.
             let _ = self.save_backup();
         }

@@ -68,3 +68,10 @@ pub fn remember(
     connection.execute(sql, params![id, content_hash, origin == Origin::Converted])?;
     Ok(())
 }
+
+/// Whether it was not marked so before.
+pub(crate) fn mark_converted(connection: &Connection, id: SnapshotId) -> Result<bool> {
+    let sql = "UPDATE snapshot_identities SET is_converted = 1 \
+               WHERE snapshot_id = ?1 AND NOT is_converted";
+    Ok(connection.execute(sql, [id])? > 0)
+}

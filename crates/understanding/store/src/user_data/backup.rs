@@ -49,7 +49,10 @@ pub fn save(connection: &Connection, folder: &Folder) -> Result<()> {
 
 /// For when the file is wrong. On a full disk it makes way, and is written again at the next start.
 pub fn save_or_remove(connection: &Connection, folder: &Folder) -> Result<()> {
-    save(connection, folder).or_else(|_| {
+    save(connection, folder).or_else(|error| {
+        if !error.is_full_disk() {
+            return Err(error);
+        }
         let _ = fs::remove_file(folder.root().join(FILE));
         save(connection, folder)
     })
