@@ -84,7 +84,7 @@ class Place:
         files = {(it.name,) for it in (self.dir / "captures").iterdir()}
         # SQLite would follow a link out of another process's view of the file system.
         with contextlib.closing(sqlite3.connect(self.readable_index())) as index:
-            rows = lambda sql: index.execute(sql).fetchall()  # noqa: E731
+            rows = lambda sql: index.execute(sql).fetchall()
             # An older SQLite sees NULLs that are not there in some tables WITHOUT ROWID.
             faults = [it for (it,) in rows("PRAGMA integrity_check(99999)") if it != "ok"]
             assert all(it.startswith("NULL value in") for it in faults), faults
