@@ -59,7 +59,8 @@ def test_file_routes_stay_inside_the_project(server, tmp_path):
         assert refusal(server, "files/import", "POST", {"path": path})[0] == 403
         assert refusal(server, "jobs/ingest", "POST", snapshot_dir=path)[0] == 403
     assert refusal(server, "files/read", path="absent")[0] == 404
-    assert column(data(server, "files/results", dir=""), "name") == ["captures", "notes.txt"]
+    listed = column(data(server, "files/results", dir=""), "name")
+    assert listed == ["captures", "notes.txt", "user-data.json"]
 
 
 def test_bodies_have_limits(server):
