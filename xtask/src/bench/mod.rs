@@ -24,6 +24,7 @@ mod trace;
 mod ui;
 #[cfg(unix)]
 mod usage;
+mod zoo;
 
 use anyhow::Result;
 

@@ -44,3 +44,8 @@ pub fn with_interval(ns: Option<f64>, low_ns: Option<f64>, high_ns: Option<f64>)
 pub fn error(ns: Option<f64>, true_ns: f64) -> String {
     ns.map_or_else(String::new, |ns| format!("{:+.1}%", (ns - true_ns) / true_ns.abs() * 100.0))
 }
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
+}

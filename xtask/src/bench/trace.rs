@@ -1,13 +1,13 @@
 //! What tracing costs an app, beside the same app alone and with timestamps of its own.
 
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::programs::{find_or_build, read_json};
-use super::report::{Targets, table};
+use super::programs::read_json;
+use super::report::{Targets, median, table};
+use super::zoo::{self, Zoo};
 use crate::process;
 
 const MAX_ADDED_NS: f64 = 300.0;
@@ -21,15 +21,8 @@ const MAX_GROWTH_MIB: f64 = 8.0;
 /// The processor time and run time that `drawscope trace` adds, its accuracy, and a million dispatches
 #[derive(clap::Args)]
 pub struct Args {
-    /// The drawscope binary [default: build a release one]
-    #[arg(long, value_name = "PATH")]
-    drawscope: Option<PathBuf>,
-    /// The drawscope-zoo binary [default: build a release one beside drawscope]
-    #[arg(long, value_name = "PATH")]
-    zoo: Option<PathBuf>,
-    /// Passed on to `drawscope trace`
-    #[arg(long, value_name = "DIR")]
-    layer_dir: Option<PathBuf>,
+    #[command(flatten)]
+    zoo: zoo::Args,
     /// How often each way of running is repeated, in turn with the others
     #[arg(long, value_name = "N", default_value = "7", value_parser = clap::value_parser!(u32).range(1..))]
     rounds: u32,
@@ -103,16 +96,12 @@ struct Shader {
 }
 
 struct Bench {
-    drawscope: PathBuf,
-    zoo: PathBuf,
-    layer_dir: Option<PathBuf>,
+    zoo: Zoo,
     rounds: u32,
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let drawscope = find_or_build(args.drawscope, "drawscope")?;
-    let zoo = find_or_build(args.zoo, "drawscope-zoo")?;
-    let bench = Bench { drawscope, zoo, layer_dir: args.layer_dir, rounds: args.rounds };
+    let bench = Bench { zoo: Zoo::find(args.zoo)?, rounds: args.rounds };
     let (mut targets, wants) =
         (Targets::default(), |part| args.only.is_empty() || args.only.contains(&part));
     if wants(Part::Processor) {
@@ -246,13 +235,14 @@ impl Bench {
         let folder = tempfile::tempdir()?;
         let log = folder.path().join("log");
         let is_traced = matches!(way, Way::Traced | Way::TracedInPairs);
-        let mut command = Command::new(if is_traced { &self.drawscope } else { &self.zoo });
+        let mut command =
+            Command::new(if is_traced { &self.zoo.drawscope } else { &self.zoo.program });
         if is_traced {
             command.args(["trace", "--json", "-o"]).arg(folder.path().join("trace"));
             command.args(
-                self.layer_dir.iter().flat_map(|dir| ["--layer-dir".as_ref(), dir.as_os_str()]),
+                self.zoo.layer_dir.iter().flat_map(|dir| ["--layer-dir".as_ref(), dir.as_os_str()]),
             );
-            command.arg("--").arg(&self.zoo);
+            command.arg("--").arg(&self.zoo.program);
         }
         let Load { frames, dispatches, steps } = load;
         command.args(case).arg("--log").arg(&log).stdin(Stdio::null());
@@ -306,9 +296,4 @@ impl Cost {
             wall: of(|it| it.wall),
         }
     }
-}
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
 }

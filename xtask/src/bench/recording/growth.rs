@@ -5,9 +5,8 @@ use std::process::{Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::median;
 use super::zoo::{self, Zoo, numbers};
-use crate::bench::report::{Targets, table};
+use crate::bench::report::{Targets, median, table};
 use crate::bench::usage::measure;
 
 /// The first shows what does not depend on the draws.

@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::median;
 use super::zoo::{self, ON_KEY, Way, Zoo, numbers};
 use crate::bench::programs::find_or_build;
-use crate::bench::report::{Targets, table};
+use crate::bench::report::{Targets, median, table};
 
 const DRAWS: u32 = 10_000;
 const FRAMES: usize = 24;

@@ -5,8 +5,3 @@ pub mod idle;
 pub mod latency;
 pub mod memory;
 mod zoo;
-
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values.get(values.len() / 2).copied().unwrap_or(f64::NAN)
-}

@@ -1,34 +1,13 @@
 //! Runs a case of the zoo alone, under another tool's layer, or under `drawscope record`.
 
 use std::fs::{self, File};
-use std::path::{self, Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::bench::programs::find_or_build;
-
-#[derive(clap::Args)]
-#[group(skip)]
-pub struct Args {
-    /// The drawscope binary [default: build a release one]
-    #[arg(long, value_name = "PATH")]
-    drawscope: Option<PathBuf>,
-    /// The drawscope-zoo binary [default: build a release one]
-    #[arg(long, value_name = "PATH")]
-    zoo: Option<PathBuf>,
-    /// Passed on to `drawscope record`
-    #[arg(long, value_name = "DIR")]
-    layer_dir: Option<PathBuf>,
-}
-
-#[derive(Clone)]
-pub struct Zoo {
-    drawscope: PathBuf,
-    pub program: PathBuf,
-    layer_dir: Option<PathBuf>,
-}
+pub use crate::bench::zoo::{Args, Zoo};
 
 #[derive(Clone, Copy)]
 pub enum Way {
@@ -48,14 +27,6 @@ pub struct Run {
 }
 
 impl Zoo {
-    pub fn find(args: Args) -> Result<Self> {
-        Ok(Self {
-            drawscope: find_or_build(args.drawscope, "drawscope")?,
-            program: find_or_build(args.zoo, "drawscope-zoo")?,
-            layer_dir: args.layer_dir.map(path::absolute).transpose()?,
-        })
-    }
-
     /// Lacks only the zoo's arguments.
     pub fn record(&self, project: &Path, flags: &[&str]) -> Command {
         let mut command = Command::new(&self.drawscope);
