@@ -2,7 +2,6 @@
 
 use drawscope_capture::{Draw, Stage};
 
-use crate::cost::sum_known;
 use crate::view::{FrameView, is_color, is_other_command, pass_area};
 
 /// A pipeline that shades less of its target than this says little about the cost of a pixel:
@@ -67,8 +66,9 @@ impl FrameView<'_> {
         pass_area(self.pass(draw)?)
     }
 
+    /// Unknown if any draw's is: totals are divided by each other, and into the time of all the draws.
     pub fn total(&self, draws: &[usize], of: impl Fn(&Self, &Draw) -> Option<f64>) -> Option<f64> {
-        sum_known(draws.iter().map(|&index| of(self, self.draw(index))))
+        draws.iter().map(|&index| of(self, self.draw(index))).sum()
     }
 
     fn shades_its_pixels(&self, draw: &Draw) -> bool {

@@ -196,6 +196,7 @@ impl Check<'_> {
     /// Traffic that textures do not explain: storage buffers, wide targets, spilled registers.
     fn memory(&self) -> Option<Diagnosis> {
         let Self { reading, limits, .. } = self;
+        // Without the writes this is too low, which can hide the problem but not invent it.
         let bytes = reading.pixel_read_bytes()? + reading.sum("write_total_bytes").unwrap_or(0.0);
         let stall = reading.pct("stalled_on_system_mem_pct");
         let is_held_up = stall.map_or(bytes / reading.clocks >= limits.bytes_per_clock, |stall| {

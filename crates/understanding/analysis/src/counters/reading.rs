@@ -1,7 +1,5 @@
 //! The counters of one draw, or of several taken as one. What any of them lacks is unknown.
 
-use drawscope_capture::Draw;
-
 use crate::finding::Fact;
 use crate::view::FrameView;
 
@@ -21,9 +19,9 @@ impl<'a> Reading<'a> {
         Some(Self {
             view,
             draws,
-            clocks: total(view, draws, |draw| view.counter(draw, "clocks"))?,
-            fragments: total(view, draws, |draw| view.fragments(draw)),
-            vertices: total(view, draws, |draw| view.vertices(draw)),
+            clocks: view.total(draws, |view, draw| view.counter(draw, "clocks"))?,
+            fragments: view.total(draws, FrameView::fragments),
+            vertices: view.total(draws, FrameView::vertices),
         })
     }
 
@@ -32,14 +30,15 @@ impl<'a> Reading<'a> {
     }
 
     pub fn sum(&self, key: &str) -> Option<f64> {
-        total(self.view, self.draws, |draw| self.view.counter(draw, key))
+        self.view.total(self.draws, |view, draw| view.counter(draw, key))
     }
 
     /// Weighted by clocks, as if the counter had run over all the draws.
     pub fn mean(&self, key: &str) -> Option<f64> {
-        let Self { view, draws, clocks, .. } = *self;
-        let weighted = |draw: &Draw| Some(view.counter(draw, key)? * view.counter(draw, "clocks")?);
-        total(view, draws, weighted).filter(|_| clocks > 0.0).map(|sum| sum / clocks)
+        let weighted = self.view.total(self.draws, |view, draw| {
+            Some(view.counter(draw, key)? * view.counter(draw, "clocks")?)
+        });
+        weighted.filter(|_| self.clocks > 0.0).map(|sum| sum / self.clocks)
     }
 
     /// Imported percentages can pass 100, because SDPCLI adds rows together.
@@ -60,12 +59,12 @@ impl<'a> Reading<'a> {
     }
 
     pub fn triangles(&self) -> Option<f64> {
-        total(self.view, self.draws, |draw| self.view.triangles(draw)).filter(|count| *count > 0.0)
+        self.view.total(self.draws, FrameView::triangles).filter(|count| *count > 0.0)
     }
 
     /// Unknown for a depth-only draw, unless the GPU reports the size of its triangles.
     pub fn pixels_per_triangle(&self) -> Option<f64> {
-        let pixels = total(self.view, self.draws, |draw| self.view.pixels(draw));
+        let pixels = self.view.total(self.draws, FrameView::pixels);
         let counted = pixels.zip(self.triangles()).map(|(pixels, triangles)| pixels / triangles);
         counted.or(self.mean("avg_polygon_area").filter(|area| *area > 0.0))
     }
@@ -85,8 +84,4 @@ impl<'a> Reading<'a> {
         let vertices = self.sum("vertex_mem_read_bytes").or(typical)?;
         Some((self.sum("read_total_bytes")? - vertices).max(0.0))
     }
-}
-
-fn total(view: &FrameView<'_>, draws: &[usize], of: impl Fn(&Draw) -> Option<f64>) -> Option<f64> {
-    draws.iter().map(|&index| of(view.draw(index))).sum()
 }

@@ -74,7 +74,7 @@ impl<'a> Costs<'a> {
         };
         let frames: [f64; 2] =
             [0, 1].map(|side| measures[side].passes.iter().flatten().map(|it| it.cost()).sum());
-        let gap = gaps.of_frame();
+        let gap = gaps.of_frame;
         let mut costs = Self {
             unit,
             gaps,
@@ -173,7 +173,7 @@ impl<'a> Costs<'a> {
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
         let least_new = self.passes.iter().filter_map(PassPair::least_new).reduce(|a, b| a + b);
         let change = self.change(costs, (changes.reduce(add), 1.0), || None);
-        self.gaps.of_frame().qualify(of_whole(change, least_new))
+        self.gaps.of_frame.qualify(of_whole(change, least_new))
     }
 
     pub fn drift_of(&self, row: usize) -> Option<PassDrift> {

@@ -13,15 +13,18 @@ pub struct Gaps {
     of_draws: [Vec<CostGap>; 2],
     /// Draws that do the same work on both sides, and have a cost on neither.
     never_measured: usize,
+    pub of_frame: CostGap,
 }
 
 impl Gaps {
     pub fn new(sides: [&Side<'_>; 2], draws: &[DrawDiff], unit: Option<CostUnit>) -> Self {
         let of_draws = sides.map(|side| vec![CostGap::default(); side.last().draws.len()]);
-        let mut gaps = Self { of_draws, never_measured: 0 };
+        let mut gaps = Self { of_draws, never_measured: 0, of_frame: CostGap::default() };
         if let Some(unit) = unit {
             draws.iter().for_each(|draw| gaps.add(sides, draw, unit));
         }
+        let all = |side: usize| (0..sides[side].last().draws.len()).map(move |at| (side, at));
+        gaps.of_frame = gaps.of((0..2).flat_map(all));
         gaps
     }
 
@@ -63,12 +66,8 @@ impl Gaps {
         draws.into_iter().map(|(side, at)| self.of_draws[side][at]).fold(CostGap::default(), add)
     }
 
-    pub fn of_frame(&self) -> CostGap {
-        self.of((0..2).flat_map(|side| (0..self.of_draws[side].len()).map(move |at| (side, at))))
-    }
-
     pub fn notes(&self) -> Vec<String> {
-        let gap = Some(self.of_frame()).filter(|gap| *gap != CostGap::default());
+        let gap = Some(self.of_frame).filter(|gap| *gap != CostGap::default());
         let gap = gap.map(|gap| format!("every change leaves out {}", gap.describe()));
         let never = (self.never_measured > 0).then(|| {
             format!(

@@ -3,18 +3,19 @@
 use drawscope_capture::{BlobSource, Pixels};
 use half::f16;
 
+use crate::cost::sum_known;
 use crate::finding::Fact;
 use crate::view::FrameView;
 
 /// From the draws' coverage images. Without them the whole target stands in for the covered
-/// pixels, which can only understate the layers.
+/// pixels, which can only understate the layers, as a draw with no count does.
 pub fn layers(
     view: &FrameView<'_>,
     draws: &[usize],
     blobs: &dyn BlobSource,
 ) -> Result<Option<(f64, Fact)>, String> {
     let first = view.draw(draws[0]);
-    let pixels = view.total(draws, FrameView::pixels);
+    let pixels = sum_known(draws.iter().map(|&index| view.pixels(view.draw(index))));
     let over_target = pixels.zip(view.target_area(first)).map(|(pixels, area)| pixels / area);
     let mut counts: Vec<f32> = Vec::new();
     let mut seen = 0;

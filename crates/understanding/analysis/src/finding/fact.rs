@@ -84,6 +84,7 @@ pub enum Fact {
     ClocksEach {
         clocks: f64,
     },
+    /// A lower bound: the traffic that was counted.
     BytesPerFragment {
         bytes: f64,
     },

@@ -140,7 +140,7 @@ fn figures(sources: Sources<'_>) -> Vec<Figure> {
         ("passes", Some(count(frame.passes.len() as f64))),
         ("triangles", totals.triangles.map(count)),
         ("fragments", totals.fragments.map(count)),
-        ("memory", cost::sum_known([totals.read_bytes, totals.write_bytes]).map(bytes)),
+        ("memory", totals.read_bytes.zip(totals.write_bytes).map(|it| bytes(it.0 + it.1))),
     ];
     let known = others.into_iter().filter(|(_, value)| value.is_some());
     [headline].into_iter().chain(known.map(|(label, value)| figure(label, value))).collect()

@@ -46,7 +46,9 @@ fn vertex_bytes(view: &FrameView<'_>, draw: &Draw) -> Option<f64> {
 
 fn fat_vertices(context: Context<'_>, draws: &[usize]) -> Option<Candidate> {
     let (view, limits) = (context.view, &context.limits.advice);
-    let draws = matching(view, draws, |draw| vertex_bytes(view, draw) > Some(limits.vertex_bytes));
+    let draws = matching(view, draws, |draw| {
+        vertex_bytes(view, draw) > Some(limits.vertex_bytes) && view.vertices(draw).is_some()
+    });
     let total =
         view.total(&draws, |view, draw| Some(vertex_bytes(view, draw)? * view.vertices(draw)?));
     let total = total.filter(|total| *total >= limits.min_vertex_traffic_bytes)?;

@@ -4,6 +4,7 @@ use drawscope_capture::Stage;
 
 use super::advise;
 use crate::finding::{Candidate, Context, Fact, Rule};
+use crate::view::FrameView;
 
 pub fn find(context: Context<'_>) -> Vec<Candidate> {
     let groups = context.view.pipeline_groups.iter();
@@ -16,15 +17,9 @@ pub fn find(context: Context<'_>) -> Vec<Candidate> {
 /// Counters say what ran, a driver's statistics what was compiled, and the code what was written.
 fn full_precision(context: Context<'_>, draws: &[usize]) -> Option<Candidate> {
     let (view, limits) = (context.view, &context.limits.advice);
-    let per_fragment = |key| {
-        let sum = |key| view.total(draws, |view, draw| view.counter(draw, key));
-        Some(sum(key)? / sum("fragments_shaded").filter(|count| *count > 0.0)?)
-    };
-    let counted =
-        per_fragment("fragment_alu_instr_full").zip(per_fragment("fragment_alu_instr_half"));
     let code = view.shader_statistics(view.draw(draws[0]), Stage::Fragment);
     let written = code.map(|code| (f64::from(code.full_precision), f64::from(code.half_precision)));
-    let (full, half) = counted
+    let (full, half) = counted_precision(view, draws)
         .or(super::machine_code::precision(view, draws))
         .or(written)
         .filter(|(full, _)| *full >= limits.min_float_operations)?;
@@ -32,6 +27,18 @@ fn full_precision(context: Context<'_>, draws: &[usize]) -> Option<Candidate> {
     view.costs.share(draws)?;
     let advice = advise(context, Rule::FullPrecision, draws, limits.min_shader_share)?;
     Some(advice.with([Fact::HalfPrecision { share }]))
+}
+
+/// Full and half instructions for each fragment, over the draws that have all the counters.
+fn counted_precision(view: &FrameView<'_>, draws: &[usize]) -> Option<(f64, f64)> {
+    let counts = |&index: &usize| {
+        let count = |key| view.counter(view.draw(index), key);
+        let (full, half) = (count("fragment_alu_instr_full")?, count("fragment_alu_instr_half")?);
+        Some((full, half, count("fragments_shaded")?))
+    };
+    let (full, half, fragments) =
+        draws.iter().filter_map(counts).reduce(|a, b| (a.0 + b.0, a.1 + b.1, a.2 + b.2))?;
+    (fragments > 0.0).then(|| (full / fragments, half / fragments))
 }
 
 /// A discard delays only the depth write, so it is harmless in a draw that writes none.

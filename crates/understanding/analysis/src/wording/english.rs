@@ -223,7 +223,9 @@ fn fact(fact: &Fact) -> String {
         Fact::ClocksEach { clocks } => {
             format!("Arithmetic takes {} clocks each time the shader runs.", number(clocks))
         }
-        Fact::BytesPerFragment { bytes } => format!("It moves {} for each fragment.", size(bytes)),
+        Fact::BytesPerFragment { bytes } => {
+            format!("It moves at least {} for each fragment.", size(bytes))
+        }
         Fact::Preemptions { count: n } => format!("Preemptions while it ran: {}.", count(n)),
         Fact::Image { id, ref name, ref format, width, height } => {
             let name = name.clone().or(id.map(|id| format!("Image {id}")));

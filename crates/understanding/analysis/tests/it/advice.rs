@@ -114,6 +114,21 @@ fn hidden_draws_save_their_time_only_if_it_was_measured() {
 }
 
 #[test]
+fn precision_is_counted_only_in_draws_that_have_every_counter() {
+    let mut scene = frame();
+    let counts = |full, half| {
+        [
+            ("fragments_shaded", 1000.0),
+            ("fragment_alu_instr_full", full),
+            ("fragment_alu_instr_half", half),
+        ]
+    };
+    scene.draw().counters(&counts(190e3, 10e3)).takes(2000.0);
+    scene.repeat().with(|draw| draw.counters.clear()).counters(&counts(800e3, 0.0)[..2]);
+    assert!(scene.only(Rule::FullPrecision).facts.contains(&Fact::HalfPrecision { share: 0.05 }));
+}
+
+#[test]
 fn each_rule_about_a_draw_needs_a_material_cost() {
     type Plant = fn(&mut Scene) -> Drawn<'_>;
     let plants: [(Rule, Plant); 6] = [

@@ -85,6 +85,16 @@ fn pure_arithmetic_is_abnormal_sooner_than_shading_that_samples() {
 }
 
 #[test]
+fn a_groups_time_is_not_laid_on_the_draws_that_happen_to_be_counted() {
+    let mut scene = frame();
+    let counted = scene.draw().pixels(100_000).takes(100.0).id();
+    let uncounted =
+        scene.repeat().with(|draw| draw.work = WorkCounts::default()).takes(2900.0).id();
+    run(&mut scene, &[counted, uncounted], [3000.0, 2950.0, 2000.0, 50.0], 10.0);
+    assert_eq!(scene.rules(), []);
+}
+
+#[test]
 fn the_largest_ordinary_cost_is_no_finding() {
     let mut scene = frame();
     let id = scene.draw().pixels(2 * AREA).takes(4000.0).id();
