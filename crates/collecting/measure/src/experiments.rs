@@ -7,8 +7,8 @@ use drawscope_protocol::Variant;
 
 use crate::ablation::Goal;
 use crate::masks::also_without;
-use crate::statistics::{doubt, margin_of, with_margin};
-use crate::thinning::thin;
+use crate::statistics::{doubt, with_margin};
+use crate::thinning::{Bend, allow_for, thin};
 use crate::trials::{ComparisonId, FEW_PAIRS, Trials};
 use crate::{DrawFacts, Gpu, OUT_OF_TIME, PassTimes, STOPPED_CLOCK, only, without};
 
@@ -24,8 +24,6 @@ const MAJOR: f64 = 0.08;
 const QUIET: f64 = 0.005;
 /// The share of the time after which thinned passes are held against the intact one.
 const CHECK_AFTER: f64 = 0.5;
-/// How far, beyond the noise, a draw's cost in a thinned pass may be from its ablation.
-const AGREEMENT: f64 = 0.1;
 
 /// The experiments on one draw or group.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -125,7 +123,7 @@ pub fn run_experiments(
     trials.sample_once(&anchors);
     refine(&mut trials, &started, CHECK_AFTER);
     for (started, subject) in started.iter_mut().zip(subjects) {
-        if is_bent_by_thinning(&trials, started, subject, times) {
+        if bend(&trials, started, subject, times).is_some_and(Bend::is_too_far) {
             *started = start(&mut trials, draws, None, subject);
             trials.sample_once(&started.ids().collect::<Vec<_>>());
         }
@@ -138,7 +136,14 @@ pub fn run_experiments(
 
     let outcomes = |(at, subject): (usize, &Subject)| match started.get(at) {
         Some(started) => {
-            started.changes.iter().map(|it| outcome(&trials, started, *it, times)).collect()
+            let bend = bend(&trials, started, subject, times);
+            let widened = |change| match outcome(&trials, started, change, times) {
+                it if it.is_thinned => {
+                    Outcome { saving: it.saving.map(|it| allow_for(bend, it)), ..it }
+                }
+                it => it,
+            };
+            started.changes.iter().copied().map(widened).collect()
         }
         None => {
             let reason = trials.failure.clone().unwrap_or_else(|| OUT_OF_TIME.to_owned());
@@ -188,24 +193,15 @@ fn start(
     Started { control, changes, anchor }
 }
 
-/// Whether a draw costs something else in its thinned pass than in the intact one, as when its work
-/// overlaps that of the draws that were left out.
-fn is_bent_by_thinning(
-    trials: &Trials,
-    started: &Started,
-    subject: &Subject,
-    times: &PassTimes,
-) -> bool {
-    let differs = || {
-        let [draw] = subject.draws[..] else { return None };
-        let time = &times.draws[draw as usize];
-        let intact = time.estimate.filter(|_| time.method == Some(Method::Ablation))?;
-        let removal = subject.changes.iter().position(|it| it.variant == without(&[draw]))?;
-        let thinned = outcome(trials, started, started.changes[removal], times).saving.ok()?;
-        let allowed = margin_of(&intact) + margin_of(&thinned) + AGREEMENT * intact.ns.abs();
-        Some((intact.ns - thinned.ns).abs() > allowed)
-    };
-    started.anchor.is_some() && differs() == Some(true)
+/// Absent for a group, and for a draw that was not left out of both passes.
+fn bend(trials: &Trials, started: &Started, subject: &Subject, times: &PassTimes) -> Option<Bend> {
+    started.anchor?;
+    let [draw] = subject.draws[..] else { return None };
+    let time = &times.draws[draw as usize];
+    let intact = time.estimate.filter(|_| time.method == Some(Method::Ablation))?;
+    let removal = subject.changes.iter().position(|it| it.variant == without(&[draw]))?;
+    let thinned = outcome(trials, started, started.changes[removal], times).saving.ok()?;
+    Some(Bend { intact, thinned })
 }
 
 /// Samples all of a subject's experiments together, so that their savings can be compared, until

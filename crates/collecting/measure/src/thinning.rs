@@ -3,8 +3,9 @@
 
 use std::collections::BTreeMap;
 
-use drawscope_capture::WorkCounts;
+use drawscope_capture::{Estimate, WorkCounts};
 
+use crate::statistics::{margin_of, with_margin};
 use crate::trials::Trials;
 use crate::{DrawFacts, PassTimes, without};
 
@@ -14,6 +15,8 @@ const WORTH_TRYING: f64 = 0.04;
 const FOR_SEARCH: f64 = 0.05;
 /// How far the subject's work may move, as a share of it.
 const TOLERANCE: f64 = 0.02;
+/// How far, beyond the noise, a draw's cost in a thinned pass may be from its ablation.
+const AGREEMENT: f64 = 0.1;
 
 /// The draws to leave out on both sides of the experiments on `subject`. `uncovered` is every
 /// draw's work in the pass without the subject, if that can hide others.
@@ -120,4 +123,34 @@ impl<'a> Work<'a> {
         let count = |counts, at| samples(counts, at).unwrap_or(0) as f64;
         others.map(|at| (count(without, at) - count(with, at)) * self.ns_per_sample[at]).sum()
     }
+}
+
+/// What one draw costs in both passes. They differ when its work overlaps that of the draws that
+/// were left out, or shares their caches.
+#[derive(Clone, Copy)]
+pub(crate) struct Bend {
+    pub intact: Estimate,
+    pub thinned: Estimate,
+}
+
+impl Bend {
+    pub fn is_too_far(self) -> bool {
+        self.ns() > self.noise_ns() + AGREEMENT * self.intact.ns.abs()
+    }
+
+    fn ns(self) -> f64 {
+        (self.intact.ns - self.thinned.ns).abs()
+    }
+
+    fn noise_ns(self) -> f64 {
+        margin_of(&self.intact) + margin_of(&self.thinned)
+    }
+}
+
+/// Widens a thinned saving's interval by what thinning may move, or by what it was seen to.
+pub(crate) fn allow_for(bend: Option<Bend>, saving: Estimate) -> Estimate {
+    let seen = bend.filter(|it| it.ns() > it.noise_ns()).map(|it| it.ns() / it.thinned.ns.abs());
+    // As with any doubt in a scale, it cannot turn a saving into none.
+    let share = seen.unwrap_or(0.0).clamp(TOLERANCE, 0.5);
+    with_margin(saving.ns, margin_of(&saving) + share * saving.ns.abs(), saving.samples as usize)
 }

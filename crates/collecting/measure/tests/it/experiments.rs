@@ -80,6 +80,23 @@ fn a_draw_that_costs_more_in_a_thinned_pass_is_tried_in_the_intact_one() {
 }
 
 #[test]
+fn the_interval_allows_for_what_thinning_does_to_a_saving() {
+    for crowding in [0.0005, 0.003] {
+        let mut gpu = Simulation::new(20, 4);
+        gpu.draws[0] = SimulatedDraw { pixels: 100_000, ns_per_pixel: 200.0, ..Default::default() };
+        (gpu.crowding, gpu.jitter, gpu.bursts, gpu.drift) = (crowding, 0.0005, 0.0, 0.0);
+        let cheaper = experiment(&mut gpu, &[0], 2).remove(0).remove(0);
+        let truth = 15e6 * (1.0 + 20.0 * crowding);
+        let interval = cheaper.saving.unwrap().interval.unwrap();
+        assert!(
+            cheaper.is_thinned && (interval.low_ns..interval.high_ns).contains(&truth),
+            "{interval:?}"
+        );
+        assert!(interval.high_ns < 1.03 * truth, "{interval:?}");
+    }
+}
+
+#[test]
 fn a_small_draw_of_a_slow_and_noisy_pass_gets_a_close_saving() {
     for seed in 0..10 {
         let mut gpu = Simulation::new(200, seed);

@@ -31,6 +31,8 @@ pub struct Simulation {
     pub draws: Vec<SimulatedDraw>,
     pub clock: Clock,
     pub empty_ns: f64,
+    /// The share by which each draw that runs slows all of them, as when they share a cache.
+    pub crowding: f64,
     /// The spread of undisturbed runs, as a share of their time.
     pub jitter: f64,
     /// The share of runs that fall in a burst, which makes them up to twice as slow.
@@ -69,6 +71,7 @@ impl Simulation {
             draws,
             clock: Clock::Tiler,
             empty_ns: 200e3,
+            crowding: 0.0,
             jitter: 0.01,
             bursts: 0.2,
             drift: 0.02,
@@ -122,8 +125,9 @@ impl Simulation {
     }
 
     fn exact_ns(&self, variant: &Variant) -> f64 {
-        self.empty_ns
-            + (0..self.draws.len() as u32).map(|at| self.draw_ns(variant, at)).sum::<f64>()
+        let times = (0..self.draws.len() as u32).map(|at| self.draw_ns(variant, at));
+        let running = times.clone().filter(|ns| *ns > 0.0).count();
+        self.empty_ns + times.sum::<f64>() * (1.0 + self.crowding * running as f64)
     }
 
     fn disturb(&mut self, ns: f64) -> f64 {
