@@ -135,7 +135,10 @@ def fuzz(server, folder, *flags):
     line += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1"]
     line += ["--phases", "fuzzing", "--max-examples", "8", *flags]
     line += ["--suppress-health-check", "all", "--request-timeout", "100"]
-    ended = subprocess.run(line, check=False, cwd=folder, capture_output=True, text=True)
+    seeded = environment() | {"PYTHONHASHSEED": "0"}
+    ended = subprocess.run(
+        line, check=False, cwd=folder, env=seeded, capture_output=True, text=True
+    )
     assert ended.returncode == 0, ended.stdout[-6000:] + ended.stderr
 
 

@@ -21,7 +21,7 @@ pub unsafe fn direct_draws() -> Result<()> {
 pub unsafe fn costly_draw() -> Result<()> {
     let gpu = needs().open()?;
     let scene = gpu.scene()?;
-    let toil = "float toil(float x) { for (int i = 0; i < 4000; i++) x = sin(x + i); return x; }";
+    let toil = "float toil(float x) { for (int i = 0; i < 20000; i++) x = sin(x + i); return x; }";
     let fragment = &shade(toil, "toil(uv.x) / 65536");
     let costly = gpu.pipeline(Graphics { fragment, ..scene.pass.tiles() })?;
     gpu.run(|cmd, _| {

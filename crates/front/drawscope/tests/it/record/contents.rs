@@ -116,7 +116,7 @@ fn a_shader_named_in_one_recording_is_replaced_in_the_next() {
 #[test]
 fn costly_draws_get_experiments_and_coverage() {
     let project = Project::new();
-    project.ok(&record("--frame 6 --measure-for 3 -o frame", CARDS, "--load 4"));
+    project.ok(&record("--frame 6 --measure-for 10 -o frame", CARDS, "--load 16"));
     let (frame, _) = open(&project, "frame");
     assert!(frame.draws.iter().any(|draw| draw.time.method == Some(Method::Ablation)));
     assert!(frame.draws.iter().any(|draw| draw.coverage.is_some()));

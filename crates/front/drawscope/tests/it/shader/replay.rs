@@ -3,8 +3,8 @@ use serde_json::{Value, json};
 use super::*;
 use crate::project::assert_lines;
 
-/// Takes far longer than a dispatch's overhead, and changes nothing.
-const WASTE: &str = "float x = gain; for (int i = 0; i < 600; i++) x = sin(x + given[at]);
+/// Takes far longer than a dispatch's overhead or another program's turn, and changes nothing.
+const WASTE: &str = "float x = gain; for (int i = 0; i < 10000; i++) x = sin(x + given[at]);
                      if (x > 2.0) sums[at] = 0.0;";
 
 fn third_sum(lab: &Lab, flags: &[&str]) -> f32 {
