@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
 import { answer, begin, call, cutOff, refuse, say, startModel } from "./support/model.js";
-import { button, expect, link, region, tab, test as base } from "./support/test.js";
+import { button, expect, expectRefusal, link, region, tab, test as base } from "./support/test.js";
 
 const test = base.extend({
   model: async ({ server }, use) => {
@@ -73,9 +73,11 @@ test("a chat of several tool rounds links its draws, and is saved", async ({ pag
   await expectAnswer();
   await button(chat, "New chat").click();
   await expect(chat).toContainText("Ask about your captures");
+  await chat.getByRole("textbox", { name: "Question" }).fill("Half a quest");
   await button(chat, "Saved chats").click();
   await chat.getByRole("button", { name: "Why is it slow?" }).click();
   await expectAnswer();
+  await expect(chat.getByRole("textbox", { name: "Question" })).toHaveValue("Half a quest");
   await button(chat, "Saved chats").click();
   await button(chat, "Delete the chat").click();
   await button(page, "Delete").click();
@@ -85,6 +87,8 @@ test("a chat of several tool rounds links its draws, and is saved", async ({ pag
 test("an answer streams and stops, and each failure is named", async ({ page, server, open, model }) => {
   const { chat, ask } = await openChat({ page, server, open }, "/captures/1");
   model.script.push(begin("First words"));
+  // The commands have loaded.
+  await expect(chat.getByRole("button", { name: "Breakdown" })).toBeVisible();
   await ask("/break");
   await page.keyboard.press("Enter");
   await expect(chat.getByRole("log")).toContainText("First words");
@@ -137,7 +141,7 @@ test("a model labels and decompiles, and a correction wins", async ({
   await button(page, "Relabel").click();
   await expect(page.getByRole("alert")).toContainText("malformed");
   await expect(region(page, "Label")).toContainText("Rules");
-  expect(errors.splice(0)).toEqual([expect.stringContaining("status of 400")]);
+  await expectRefusal(errors, 400);
   await button(page, "Relabel").click();
   await expect(region(page, "Label")).toContainText(/Terrain.*A language model/);
   await button(page, "Save label").click();

@@ -1,6 +1,6 @@
 /** Two real builds of the demo, compared. Their times vary, so only their work is asserted. */
 
-import { button, expect, expectLoaded, link, region, test } from "./support/test.js";
+import { answerWith, button, expect, expectLoaded, link, region, test } from "./support/test.js";
 
 const record = (server, version, ...flags) =>
   server.run(
@@ -43,13 +43,9 @@ test("a trend leads to a comparison, and that to the edit and to both draws", as
   await expect(edit.locator(".removed").first()).toContainText("grain");
 
   // Drift cannot be ordered from a real machine, so the reply's times are set here.
+  const real = await server.get("/api/data/diff?base=2&new=1");
   async function reloadWith(frame, drift) {
-    await page.route("**/api/data/diff?*", async (route) => {
-      const json = await (await route.fetch()).json();
-      Object.assign(json.data.frame, frame);
-      json.data.drift = drift;
-      await route.fulfill({ json });
-    });
+    await answerWith(page, "**/api/data/diff?*", { ...real, drift, frame: { ...real.frame, ...frame } });
     await page.reload();
   }
   await reloadWith({ base: 200e6, new: 100e6, delta: -40e6, share: -0.2 }, -0.375);

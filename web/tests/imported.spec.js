@@ -4,7 +4,19 @@ import { Buffer } from "node:buffer";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { csv, HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
-import { button, colorsAt, expect, link, region, rows, tab, test } from "./support/test.js";
+import {
+  answerWith,
+  button,
+  colorsAt,
+  expect,
+  expectRefusal,
+  link,
+  region,
+  rows,
+  submit,
+  tab,
+  test,
+} from "./support/test.js";
 
 const [RULER_PX, LANE_PX] = [22, 24];
 
@@ -14,12 +26,6 @@ async function importTimed(server) {
   const file = join(server.scratch, "timed.csv");
   writeFileSync(file, TIMED);
   await server.run("import", file);
-}
-
-/** Takes the console's line about a refusal that the test asked for. */
-async function expectRefusal(errors, status, times = 1) {
-  await expect.poll(() => errors).toEqual(Array(times).fill(expect.stringContaining(`status of ${status}`)));
-  errors.length = 0;
 }
 
 test("a dropped file is imported, renamed, found and deleted", async ({ page, open }) => {
@@ -39,14 +45,14 @@ test("a dropped file is imported, renamed, found and deleted", async ({ page, op
 
   await button(page, "Rename or move").click();
   await page.getByRole("textbox", { name: "Name" }).fill(HOSTILE);
-  await button(page, "Save").click();
+  await submit(page, "Save");
   await expect(page.getByRole("heading", { name: HOSTILE })).toBeVisible();
   await page.getByRole("searchbox").fill("nothing like it");
   await expect(page.getByText("No capture matches")).toBeVisible();
   await page.getByRole("searchbox").fill("ONERROR");
 
   await button(page, "Delete").click();
-  await button(page.getByRole("dialog"), "Delete").click();
+  await submit(page, "Delete");
   await expect(button(page, "Record the demo")).toBeVisible();
 });
 
@@ -192,6 +198,7 @@ test("the keyboard alone selects a draw and corrects its label", async ({ page, 
   expect(await server.run("query", "SELECT category FROM draws WHERE api_id = 10")).toEqual([
     { category: "Foliage" },
   ]);
+  await expect(button(pane, "Remove the correction")).toBeEnabled();
   await button(pane, "Remove the correction").press("Enter");
   await expect(rows(page).nth(1)).not.toContainText("Foliage");
   await page.keyboard.press("/");
@@ -265,12 +272,10 @@ test("a group's saving is not shown as one draw's", async ({ page, open, server 
   const idle = { shaders_busy_pct: 20, time_shading_vertices_pct: 80 };
   await server.run("import", writePysdpFolder(server.scratch, idle));
   const [{ api_id: id }] = await server.get("/api/data/findings?snapshot_id=1");
+  const draw = await server.get(`/api/data/draws/${id}?snapshot_id=1`);
   for (const ids of [[id], [id, id + 1]]) {
-    await page.route(`**/api/data/draws/${id}?*`, async (route) => {
-      const json = await (await route.fetch()).json();
-      Object.assign(json.data.findings[0], { api_ids: ids, subject: "These trees" });
-      await route.fulfill({ json });
-    });
+    Object.assign(draw.findings[0], { api_ids: ids, subject: "These trees" });
+    await answerWith(page, `**/api/data/draws/${id}?*`, draw);
     await open(`/captures/1/explorer?draw=${id}`);
     const finding = region(page, "Finding").first();
     await expect(finding).toBeVisible();
@@ -296,7 +301,7 @@ test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, s
   await button(result, "Pie").click();
   await button(result, "Save as question").click();
   await page.getByLabel("Title").fill(HOSTILE);
-  await button(page, "Save").click();
+  await submit(page, "Save");
 
   await sql.press("ControlOrMeta+a");
   await page.keyboard.insertText("DELETE FROM draw_calls");
@@ -307,7 +312,7 @@ test("SQL is run, refused, saved and put on a dashboard", async ({ page, open, s
   await button(page, "New dashboard").click();
   await page.getByLabel("Title").fill("Daily");
   await page.getByRole("checkbox", { name: HOSTILE }).check();
-  await button(page, "Save").click();
+  await submit(page, "Save");
   await expect(page.getByRole("heading", { name: "Daily" })).toBeVisible();
   await page.reload();
   await expect(region(page, HOSTILE).getByRole("listitem").first()).toHaveText(`${HOSTILE}4.00 ms61.3%`);

@@ -1,5 +1,5 @@
 import { writeArchive } from "./support/frames.js";
-import { button, expect, expectLoaded, link, region, rows, tab, test } from "./support/test.js";
+import { button, expect, expectLoaded, link, region, rows, submit, tab, test } from "./support/test.js";
 
 test("an empty project offers the demo, and its job can be cancelled", async ({ page, open }) => {
   await open("/?panel=jobs");
@@ -16,7 +16,7 @@ test("connect, launch, capture, then measure a shader edit", async ({ page, open
   await link(page, "Captures").click();
   await button(page, "New project").click();
   await page.getByLabel("Name").fill("Kart");
-  await button(page, "Save").click();
+  await submit(page, "Save");
   await expect(page.getByRole("heading", { name: "Kart" })).toBeVisible();
 
   await button(page, "New capture").click();
@@ -85,20 +85,31 @@ test("a shader from an earlier run can be edited, and an imported one cannot", a
   await expect(trial).toHaveCount(0);
   const shaderUrl = page.url();
 
+  async function launch() {
+    await button(page, "Connect").click();
+    await page.getByRole("combobox", { name: "App" }).fill(`demo ${flags.join(" ")}`);
+    await button(page, "Launch").click();
+    await expect(button(page, "Capture")).toBeEnabled();
+    await page.goto(shaderUrl);
+  }
   await open("/settings");
   await page.getByLabel("Measure a capture for").selectOption("2");
   await link(page, "Captures").click();
   await button(page, "New capture").click();
-  await button(page, "Connect").click();
-  await page.getByRole("combobox", { name: "App" }).fill(`demo ${flags.join(" ")}`);
-  await button(page, "Launch").click();
-  await expect(button(page, "Capture")).toBeEnabled();
-
-  await page.goto(shaderUrl);
+  await launch();
   await expect(trial).toContainText("In the next frame of demo --scene blended");
   await expect(hint).toHaveCount(0);
   await button(trial, "Measure the edit").click();
   await expect(trial).toContainText("0.0% of pixels change");
+
+  await code.press("Control+End");
+  await page.keyboard.insertText("// Kept for the next run.");
+  await page.getByRole("link", { name: "Live:" }).click();
+  await button(page, "End the app and disconnect").click();
+  await launch();
+  await expect(trial).toBeVisible();
+  await code.press("Control+End");
+  await expect(code).toContainText("Kept for the next run.");
 
   await open("/captures/2/explorer?draw=410&tab=shaders");
   await expect(page.getByRole("link", { name: "Live:" })).toBeVisible();

@@ -175,6 +175,7 @@ test("questions and the report run on it", async ({ page, demo }) => {
   await link(page, "Results").click();
   await button(page, "Write the report").click();
   await expect(page.frameLocator("iframe").locator("body")).toContainText("valley");
+  await expect(page).toHaveURL(/file=snapshot-1.html/);
   await page.getByRole("button", { name: "snapshot-1.md" }).click();
   await expect(page.getByRole("article")).toContainText("Main pass");
 });

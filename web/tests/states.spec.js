@@ -3,7 +3,17 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { csv, TIMED, writePysdpFolder } from "./support/frames.js";
-import { button, expect, link, region, rows, test } from "./support/test.js";
+import {
+  answerWith,
+  button,
+  expect,
+  expectRefusal,
+  link,
+  region,
+  rows,
+  submit,
+  test,
+} from "./support/test.js";
 
 async function importTable(server, text) {
   writeFileSync(join(server.scratch, "frame.csv"), text);
@@ -23,6 +33,7 @@ const VIEWS = [
   ["/", "data/snapshots", "5 draws"],
   ["/captures/1", "data/draw_columns", "Elm"],
   ["/captures/1/explorer", "data/passes", "Elm"],
+  ["/captures/1/explorer?finding=99", "data/findings", "No draw matches"],
   ["/captures/1/explorer?draw=20", "data/draws/20", "450 to 550 µs"],
   ["/captures/1/explorer?pass=0", "data/passes/0", "Sum of its draws"],
   ["/captures/1/questions", "data/models/metric_correlation/run", "Too few measured draws"],
@@ -50,9 +61,11 @@ test("every view waits, names a failure, and recovers", async ({ page, open, ser
       const alert = page.getByRole("alert").first();
       await expect(alert).toContainText("the disk is full");
       await page.unrouteAll({ behavior: "wait" });
-      // All at once, since one answer can take several of them away.
-      await button(page, "Try again").evaluateAll((all) => all.forEach((it) => it.click()));
-      await expect(page.getByText(shown).first()).toBeVisible();
+      // All at once, since one answer can take several of them away. A late failure can bring one back.
+      await expect(async () => {
+        await button(page, "Try again").evaluateAll((all) => all.forEach((it) => it.click()));
+        await expect(page.getByText(shown).first()).toBeVisible({ timeout: 5000 });
+      }).toPass();
     });
   }
   errors.splice(0, Infinity, ...errors.filter((error) => !error.includes("status of 500")));
@@ -113,11 +126,9 @@ test("a tiny, a negative and a lone time cannot be misread", async ({ page, open
 
 test("a group's saving is not passed off as one draw's", async ({ page, open, server }) => {
   await importTable(server, TIMED);
-  await page.route("**/api/data/draws/20?*", async (route) => {
-    const json = await (await route.fetch()).json();
-    json.data.experiments = [{ kind: "remove", api_ids: [10, 20, 30], saving_ns: 6.5e6 }];
-    await route.fulfill({ json });
-  });
+  const draw = await server.get("/api/data/draws/20?snapshot_id=1");
+  const experiments = [{ kind: "remove", api_ids: [10, 20, 30], saving_ns: 6.5e6 }];
+  await answerWith(page, "**/api/data/draws/20?*", { ...draw, experiments });
   await open("/captures/1/explorer?draw=20");
   await expect(region(page, "Experiments").locator(".badge")).toHaveText("Group of 3 draws");
 });
@@ -163,4 +174,112 @@ test("a marker on the timeline leads to its draws, and an import has a report", 
   await link(page, "Results").click();
   await button(page, "Write the report").click();
   await expect(page.frameLocator("iframe").locator("body")).toContainText("3.60 – 4.40 ms");
+});
+
+test("a marker's sum on the timeline holds every draw, and the zoom follows the URL", async ({
+  page,
+  open,
+  server,
+}) => {
+  const inForest = (gpu_ns, at) => ({ ...timed(gpu_ns, at), markers: ["Forest", `Tree ${at}`] });
+  const draws = [2e6, -5e5].map(inForest);
+  const unmeasured = { ...inForest(null, 2), method: null, reason: "the app ended first" };
+  await importTable(server, csv([...draws, unmeasured, timed(1e6, 3)]));
+  await open("/captures/1");
+  const timeline = page.getByRole("img", { name: "Timeline" });
+  for (const key of ["ArrowRight", "ArrowDown"]) await timeline.press(key);
+  await expect(page.getByRole("tooltip")).toContainText("ForestIts draws: ≈ 1.50 ms");
+
+  await button(page, "Zoom in").click();
+  await expect(page).toHaveURL(/span=1500000/);
+  await link(page, "Overview").click();
+  await button(page, "Zoom in").click();
+  await expect(page).toHaveURL(/span=1500000/);
+});
+
+test("a saved question keeps its unit, and says which draws it lacks", async ({ page, open, server }) => {
+  await importTable(server, TIMED);
+  await open("/captures/1/questions?tool=labels");
+  const bars = region(page, "GPU time by category");
+  await expect(bars.getByRole("listitem").last()).toHaveText("UI (1 of 2 draws)≈ 30.0 µs");
+  await button(bars, "Save as question").click();
+  await page.getByLabel("Title").fill("Times");
+  await submit(page, "Save");
+  await button(page, "Times").click();
+  await button(page, "Edit the question").click();
+  await page.getByRole("dialog").getByRole("combobox").selectOption("table");
+  await submit(page, "Save");
+  await expect(rows(page).last().getByRole("cell")).toHaveText(["UI", "≈ 30.0 µs", "1 of 2"]);
+});
+
+test("a chart of SQL names its column, which is no id, and is a time only if it is one", async ({
+  page,
+  open,
+  server,
+}) => {
+  await importTable(server, TIMED);
+  const sql = "SELECT category, 61.3 AS gpu_ns_pct, api_id FROM draws WHERE api_id = 10";
+  await open(`/captures/1/questions?tool=sql&chart=bar_chart&sql=${encodeURIComponent(sql)}`);
+  await expect(region(page, "Result")).toContainText("gpu_ns_pct by category");
+  await expect(region(page, "Result").getByRole("listitem")).toHaveText("Scene61.3");
+});
+
+test("typed text outlasts another view, a slow save and a failed refresh", async ({
+  page,
+  open,
+  server,
+  errors,
+}) => {
+  await importTable(server, TIMED);
+  await open("/captures/1/questions?tool=sql");
+  const sql = page.getByRole("textbox", { name: "SQL" });
+  await sql.press("ControlOrMeta+a");
+  await page.keyboard.insertText("SELECT 'not yet run'");
+  await link(page, "Explorer").click();
+  await expect(rows(page)).toHaveCount(5);
+  await page.goBack();
+  await expect(sql).toHaveText("SELECT 'not yet run'");
+
+  await open(`/settings?token=${server.token}`);
+  await page.getByLabel("llm_model").fill("first");
+  let hold;
+  const saving = new Promise((resolve) => (hold = resolve));
+  await page.route("**/api/settings", (route) =>
+    route.request().method() === "PATCH"
+      ? hold(route)
+      : route.fulfill({ status: 500, json: { error: "the disk is full" } }),
+  );
+  await page.getByLabel("llm_model").press("Enter");
+  const save = await saving;
+  await page.getByLabel("chat_model").fill("second");
+  await save.continue();
+  await expect(page.getByRole("alert")).toContainText("out of date: the disk is full");
+  await expect(button(region(page, "Language models"), "Save")).toBeEnabled();
+  await expect(page.getByLabel("chat_model")).toHaveValue("second");
+  await expectRefusal(errors, 500);
+});
+
+test("a frame that is only the sum of its draws is an estimate in a trend and a comparison", async ({
+  page,
+  open,
+  server,
+}) => {
+  for (const [name, ns] of [
+    ["1.0", 2e6],
+    ["1.1", 3e6],
+  ]) {
+    writeFileSync(join(server.scratch, `${name}.csv`), csv([timed(ns, 0)]));
+    await server.run("import", `${name}.csv`);
+    const [{ snapshot_id: id, project_id: project }] = (await server.get("/api/data/snapshots")).filter(
+      (it) => it.name === name,
+    );
+    const added = await page.request.post(`${server.url}/api/data/projects/${project}/versions`, {
+      data: { name },
+    });
+    const data = { version_id: (await added.json()).data.id };
+    await page.request.patch(`${server.url}/api/data/snapshots/${id}`, { data });
+  }
+  await open("/compare");
+  await link(page, "1.1: ≈ 3.00 ms · 1 draw · 1 capture").click();
+  await expect(region(page, "Base").locator(".time")).toHaveText("≈ 2.00 ms");
 });

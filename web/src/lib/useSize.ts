@@ -4,9 +4,10 @@ import { useCallback, useState } from "react";
 export function useSize<T extends Element>() {
   const [size, setSize] = useState({ width: 0, height: 0 });
   const ref = useCallback((element: T) => {
-    const observer = new ResizeObserver(() =>
-      setSize({ width: element.clientWidth, height: element.clientHeight }),
-    );
+    const measure = () => setSize({ width: element.clientWidth, height: element.clientHeight });
+    // The observer first reports a frame later, and a key may come before that.
+    measure();
+    const observer = new ResizeObserver(measure);
     observer.observe(element);
     return () => observer.disconnect();
   }, []);

@@ -55,9 +55,20 @@ export function Loaded<T>({
   query: UseQueryResult<T>;
   children: (data: T) => ReactNode;
 }) {
-  if (query.isError) return <Failure error={query.error} retry={() => void query.refetch()} />;
-  return query.isPending ? <Loading /> : children(query.data);
+  if (query.isLoadingError) return <Failure error={query.error} retry={() => void query.refetch()} />;
+  if (query.isPending) return <Loading />;
+  // What was shown stays, since it may hold typed text.
+  return (
+    <>
+      {query.isError && <Notice tone="error">This may be out of date: {query.error.message}</Notice>}
+      {children(query.data)}
+    </>
+  );
 }
+
+/** Of the queries that a view needs, the one whose state it shows. False stands for one not needed. */
+export const slowest = (first: UseQueryResult, ...others: (UseQueryResult | false)[]) =>
+  [first, ...others].find((query) => query && query.data === undefined) || first;
 
 export function Notice({ tone, children }: { tone?: "warning" | "error"; children: ReactNode }) {
   const Icon = tone === "error" ? CircleAlert : tone ? TriangleAlert : Info;

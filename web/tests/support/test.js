@@ -1,4 +1,5 @@
 import { test as base, expect } from "@playwright/test";
+import { env } from "node:process";
 import { startServer } from "./server.js";
 
 export { expect };
@@ -59,6 +60,25 @@ export const test = base.extend({
     { auto: true },
   ],
 
+  /** Brings out the races that a busy machine would: replies come late, and the page runs slowly. */
+  slowness: [
+    async ({ page }, use) => {
+      if (env.DRAWSCOPE_TEST_SLOW) {
+        const devtools = await page.context().newCDPSession(page);
+        await devtools.send("Network.enable");
+        await devtools.send("Network.emulateNetworkConditions", {
+          offline: false,
+          latency: 400,
+          downloadThroughput: -1,
+          uploadThroughput: -1,
+        });
+        await devtools.send("Emulation.setCPUThrottlingRate", { rate: Number(env.DRAWSCOPE_TEST_SLOW) });
+      }
+      await use();
+    },
+    { auto: true },
+  ],
+
   // The page closes before its server stops, which it would report as an error.
   open: async ({ page, server }, use) => {
     await use((path) => page.goto(server.url + path));
@@ -72,6 +92,21 @@ export const region = (scope, name) => scope.getByRole("region", { name, exact: 
 export const tab = (page, name) =>
   page.getByRole("tablist", { name: "About the draw" }).getByRole("tab", { name });
 export const rows = (page) => page.getByRole("rowgroup").getByRole("row");
+
+/** A dialog stays until the server has answered, and the page behind it takes no keys till then. */
+export async function submit(page, action) {
+  const dialog = page.getByRole("dialog");
+  await button(dialog, action).click();
+  await expect(dialog).toHaveCount(0);
+}
+
+/** Takes the console's line about a refusal that the test asked for. */
+export async function expectRefusal(errors, status, times = 1) {
+  await expect.poll(() => errors).toEqual(Array(times).fill(expect.stringContaining(`status of ${status}`)));
+  errors.length = 0;
+}
+
+export const answerWith = (page, url, data) => page.route(url, (route) => route.fulfill({ json: { data } }));
 
 export const fact = (scope, name) => scope.locator(`dt:text-is("${name}") + dd`);
 

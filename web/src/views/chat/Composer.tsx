@@ -1,9 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Pin, Square, X } from "lucide-react";
-import { type KeyboardEvent, useState } from "react";
+import type { KeyboardEvent } from "react";
 import { useRoute } from "wouter";
 import { useSnapshots } from "../../api/snapshots";
 import { useNumberParam } from "../../lib/url";
+import { useDraft } from "../../lib/useDraft";
 import { Button, IconButton } from "../../ui/controls";
 import { ErrorNotice, Notice } from "../../ui/states";
 import { useSkills } from "./api";
@@ -20,7 +21,8 @@ export function Composer() {
   const pinnedIds = pinned.map((it) => it.id);
   const unpinned = snapshots.filter((it) => !pinnedIds.includes(it.id));
 
-  const [text, setText] = useState("");
+  const [draft, setText] = useDraft<string>("question");
+  const text = draft ?? "";
   const { skills = [], problems = [] } = useSkills().data ?? {};
   const matches = /^\/\S*$/.test(text) ? skills.filter((it) => it.slash_command.startsWith(text)) : [];
   const pinning = useMutation({ mutationFn: pin });
@@ -28,7 +30,7 @@ export function Composer() {
     mutationFn: (message: string) =>
       send(message, { snapshot_ids: pinnedIds, open_snapshot_id: shown?.id, api_id: draw }),
     onMutate: () => setText(""),
-    onError: (_, message) => setText((typed) => typed || message),
+    onError: (_, message) => setText(text || message),
   });
   const submit = (message: string) => !running && message.trim() && asking.mutate(message.trim());
 

@@ -8,7 +8,7 @@ import { overviewUrl, useChoice, useParam } from "../../lib/url";
 import { Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Loaded, Notice } from "../../ui/states";
-import { Cost } from "../../ui/values";
+import { Cost, isFrameEstimated } from "../../ui/values";
 import { Picture } from "../../viewers/Picture";
 import { type Comparison as Compared, signed, signedPercent, span, useComparison } from "./api";
 import { Change } from "./Change";
@@ -32,6 +32,13 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
   const chosen = rows.find((row) => row.key === key) ?? rows[0];
   const last = (side: Compared["base"]) => snapshots.find((it) => it.id === side.at(-1)?.snapshot_id);
   const sides = [last(compared.base), last(compared.new)] as const;
+  const total = (value: number | null | undefined, of: Snapshot | undefined) => (
+    <Cost
+      value={value}
+      inClocks={unit === "clocks"}
+      estimated={unit === "ns" && of && isFrameEstimated(of)}
+    />
+  );
   return (
     <>
       {compared.obstacles.map((text) => (
@@ -41,13 +48,13 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
       ))}
       <div className="compare-frames">
         <Side title="Base" snapshot={sides[0]} of={[compared.base.length, noise.base_runs]}>
-          <Cost value={frame.base} inClocks={unit === "clocks"} />
+          {total(frame.base, sides[0])}
         </Side>
         <section className="panel compare-total" aria-label="The frame's change">
           <Total compared={compared} />
         </section>
         <Side title="New" snapshot={sides[1]} of={[compared.new.length, noise.new_runs]}>
-          <Cost value={frame.new} inClocks={unit === "clocks"} />
+          {total(frame.new, sides[1])}
         </Side>
       </div>
       {compared.spike && <Spike spike={compared.spike} />}

@@ -25,7 +25,7 @@ export function Trend({ snapshots, side }: { snapshots: Snapshot[]; side: string
   return (
     <Panel
       title="Trend"
-      note="The frame's cost as measured. Choose a version to compare it with the one before."
+      note="The frame's cost, drift included. Choose a version to compare it with the one before."
       tools={<Select label="Project" {...choice} text={(id) => names.get(id)} />}
     >
       <Charts project={project} />
@@ -90,9 +90,11 @@ function Chart({ series: { points, unit } }: { series: Schemas["TrendSeries"] })
         <polyline points={points.map((it, at) => `${across(at)},${down(it.cost)}`).join(" ")} />
         {points.map((point, at) => {
           const { version, snapshot_ids: ids } = point;
+          const figure = (point.is_estimated ? "≈ " : "") + cost(point.cost, unit);
           const said = joined(
-            `${version}: ${cost(point.cost, unit)}`,
-            `${cost(point.cost_low, unit)} to ${cost(point.cost_high, unit)}`,
+            `${version}: ${figure}`,
+            point.cost_low < point.cost_high &&
+              `${cost(point.cost_low, unit)} to ${cost(point.cost_high, unit)}`,
             plural(point.draw_count, "draw"),
             plural(ids.length, "capture"),
           );
@@ -108,7 +110,7 @@ function Chart({ series: { points, unit } }: { series: Schemas["TrendSeries"] })
                 {(points.length - 1 - at) % every === 0 && (
                   <>
                     <text className="value" y={down(point.cost_high) - 8} textAnchor="middle">
-                      {cost(point.cost, unit)}
+                      {figure}
                     </text>
                     <text y={bottom + 17} textAnchor="middle">
                       {version.length > letters ? `${version.slice(0, letters - 1)}…` : version}

@@ -1,9 +1,9 @@
 import { useMutation, useMutationState } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import { useState } from "react";
 import type { Schemas } from "../../api/client";
 import { tryShader } from "../../api/live";
 import { useMeasureFor } from "../../lib/preferences";
+import { useDraft } from "../../lib/useDraft";
 import { Button } from "../../ui/controls";
 import { RunningJobs } from "../../ui/JobProgress";
 import { ErrorNotice, Notice } from "../../ui/states";
@@ -11,24 +11,27 @@ import { CodeEditor } from "../../viewers/lazy";
 import type { Syntax } from "../../viewers/syntaxes";
 import { TrialOutcome } from "./TrialOutcome";
 
-/** An edit and its result are kept, so looking at something else does not lose them. */
+/** An edit outlives the app, which it may well crash. Its result belongs to one run of the app. */
 export function ShaderTrial({
   draftKey,
+  sessionId,
   shaderId,
   app,
   original,
   syntax,
 }: {
   draftKey: string;
+  sessionId: string;
   shaderId: number;
   /** The one that is running, which need not be the capture's. */
   app: string;
   original: string;
   syntax: Syntax;
 }) {
-  const [source, setSource] = useState(() => sessionStorage.getItem(draftKey) ?? original);
+  const [draft, edit] = useDraft<string>(draftKey);
+  const source = draft ?? original;
   const [measureFor] = useMeasureFor();
-  const mutationKey = ["trial", draftKey];
+  const mutationKey = ["trial", sessionId, draftKey];
   const { mutate } = useMutation({
     mutationKey,
     mutationFn: (source: string) => tryShader({ shaderId, source, measureFor }),
@@ -38,10 +41,6 @@ export function ShaderTrial({
   const result = trial?.data as Schemas["TrialResult"] | undefined;
   const isPending = trial?.status === "pending";
   const run = () => !isPending && mutate(source);
-  function edit(text: string) {
-    setSource(text);
-    sessionStorage.setItem(draftKey, text);
-  }
   return (
     <>
       <CodeEditor label="Shader code" text={source} syntax={syntax} onChange={edit} onRun={run} />

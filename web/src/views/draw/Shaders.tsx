@@ -88,11 +88,12 @@ export function Shaders({ snapshot, draw }: DrawProps) {
               );
             if (!isEditable || !session || shader.shader_id == null)
               return <CodeEditor label="Shader code" text={text} syntax={syntax} />;
-            const draftKey = `${session.sessionId} ${shader.shader_id} ${form}`;
+            const draftKey = `shader ${shader.shader_id} ${form}`;
             return (
               <ShaderTrial
                 key={draftKey}
                 draftKey={draftKey}
+                sessionId={session.sessionId}
                 shaderId={shader.shader_id}
                 app={session.packageActivity}
                 original={text}

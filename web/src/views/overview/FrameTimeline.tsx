@@ -10,7 +10,7 @@ import { words } from "../../lib/format";
 import { setParams, useNumberParam } from "../../lib/url";
 import { IconButton } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
-import { Empty, Loaded } from "../../ui/states";
+import { Empty, Loaded, slowest } from "../../ui/states";
 import { lanesOf } from "./lanes";
 
 /** Browsers limit how often the URL may change. */
@@ -39,7 +39,10 @@ export function FrameTimeline({ snapshot }: { snapshot: Snapshot }) {
       moved.length < total
         ? { from: Math.round(moved.start), span: Math.ceil(moved.length) }
         : { from: null, span: null };
-    const timer = setTimeout(() => setParams(params, true), SETTLE_MS);
+    const timer = setTimeout(() => {
+      setParams(params, true);
+      setView((now) => (now === moved ? undefined : now));
+    }, SETTLE_MS);
     return () => clearTimeout(timer);
   }, [moved, total]);
 
@@ -57,7 +60,7 @@ export function FrameTimeline({ snapshot }: { snapshot: Snapshot }) {
       note="In order, as wide as their cost. Hatched is estimated. Ctrl and the wheel zoom."
       tools={tools}
     >
-      <Loaded<unknown> query={passes.isSuccess ? draws : passes}>
+      <Loaded query={slowest(passes, draws)}>
         {() =>
           total > 0 ? (
             <Timeline

@@ -50,10 +50,8 @@ export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow
     const open: MarkerSpan[] = [];
     let at = start;
     for (const draw of own) {
-      const cost = weight(draw);
-      if (!cost) continue;
-      const span = new DrawSpan(at, cost * scale, frame, draw);
-      drawSpans.push(span);
+      const span = new DrawSpan(at, weight(draw) * scale, frame, draw);
+      if (span.length) drawSpans.push(span);
 
       const { outer, labels } = markersOf(draw, pass?.marker);
       let depth = 0;
@@ -66,7 +64,7 @@ export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow
         (markerSpans[depth] ??= []).push(marker);
       }
       for (const marker of open) {
-        marker.sum.add(cost, span.estimated);
+        marker.sum.add(values[draw], span.estimated);
         marker.length += span.length;
       }
       at += span.length;
@@ -79,9 +77,10 @@ export function lanesOf(snapshot: number, draws: Draws, passes: Schemas["PassRow
     start += length;
   }
 
+  const markerLanes = markerSpans.map((all) => all.filter((it) => it.length)).filter((it) => it.length);
   const lanes: Lane[] = [
     { name: "Passes", spans: passSpans },
-    ...markerSpans.map((spans, depth) => ({ name: depth ? "" : "Markers", spans })),
+    ...markerLanes.map((spans, depth) => ({ name: depth ? "" : "Markers", spans })),
     { name: "Draws", spans: drawSpans },
   ];
   return { lanes, total: start };

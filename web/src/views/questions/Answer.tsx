@@ -1,56 +1,49 @@
 import { useMemo } from "react";
-import type { Schemas } from "../../api/client";
 import { useDraws } from "../../api/frame";
 import { Bars } from "../../charts/Bars";
 import { Pie } from "../../charts/Pie";
 import { categoryColor, colorAt } from "../../lib/colors";
-import { CostSum, type Draws, isEstimated, textAt } from "../../lib/draws";
-import { count, decimal, duration } from "../../lib/format";
-import { Empty } from "../../ui/states";
+import { type Draws, metricText } from "../../lib/draws";
+import { count } from "../../lib/format";
+import { Empty, Loaded } from "../../ui/states";
 import { BELOW_ZERO, Missing } from "../../ui/values";
+import { isId, isRoughTime, type Result, someDraws, timeByCategory, unitOf } from "./figures";
 import { Table } from "./Table";
-
-type Result = Schemas["ModelResult"];
 
 const MOST_BARS = 40;
 
-function timeByCategory(draws: Draws) {
-  const sums = new Map(draws.category.values.map((name) => [name, new CostSum()]));
-  draws.gpu_ns.forEach((ns, draw) =>
-    sums.get(textAt(draws.category, draw) ?? "")?.add(ns, isEstimated(draws, draw)),
-  );
-  return sums;
+interface Props {
+  result: Result;
+  chart: string;
 }
 
 /** A model's result as a table or, where it has a column of numbers, as the chart asked for. */
-export function Answer({
-  result,
-  chart,
-  text,
-}: {
-  result: Result;
-  chart: string;
-  text?: (value: number) => string;
-}) {
-  const { columns, rows, metadata, summary } = result;
-  const draws = useDraws(result.snapshot_id).data;
-  const sums = useMemo(() => draws && timeByCategory(draws), [draws]);
-  const isRough = (category: unknown) => !!sums?.get(String(category))?.isRough;
+export function Answer(props: Props) {
+  // Only the draws tell which sums are estimates.
+  const draws = useDraws(props.result.snapshot_id);
+  return <Loaded query={draws}>{(draws) => <Shown {...props} draws={draws} />}</Loaded>;
+}
+
+function Shown({ result, chart, draws }: Props & { draws: Draws }) {
+  const { columns, rows, metadata } = result;
+  const times = useMemo(() => timeByCategory(draws), [draws]);
   if (!rows.length) return <Empty title="No rows" />;
   const name = columns.find((it) => it.type === "string") ?? columns[0];
   const value =
-    columns.find((it) => it.key === metadata.value_key) ?? columns.findLast((it) => it.type !== "string");
+    columns.find((it) => it.key === metadata.value_key) ??
+    columns.findLast((it) => it.type !== "string" && !isId(it.key));
   if (!name || !value || !["bar_chart", "pie_chart"].includes(chart))
-    return <Table result={result} isRough={isRough} />;
+    return <Table result={result} times={times} />;
 
-  const isTime = /(^|_)ns($|_)/.test(String(summary.metric ?? value.key));
-  const show = text ?? (isTime ? duration : decimal);
+  const unit = unitOf(result, value.key);
+  const isTime = unit === "ns";
+  const show = (amount: number) => metricText({ unit }, amount);
   const bars = rows.map((row, at) => {
     const [label, amount] = [String(row[name.key] ?? "NULL"), row[value.key]];
     const known = typeof amount === "number" ? amount : null;
     const color =
       name.key === "category" ? categoryColor(label) : chart === "pie_chart" ? colorAt(at) : "var(--accent)";
-    const estimated = isTime && (row.method === "estimated" || (name.key === "category" && isRough(label)));
+    const estimated = isTime && isRoughTime(row, times);
     const figure =
       known == null ? (
         <Missing reason="It was not measured." />
@@ -59,12 +52,18 @@ export function Answer({
       ) : (
         <span title={isTime && known < 0 ? BELOW_ZERO : undefined}>{show(known)}</span>
       );
-    return { name: label, value: known, color, estimated, text: figure };
+    const some = someDraws(result, row, times);
+    return { name: some ? `${label} (${some} draws)` : label, value: known, color, estimated, text: figure };
   });
   const rest = bars.splice(MOST_BARS);
   const restSum = rest.reduce((sum, bar) => sum + Math.max(0, bar.value ?? 0), 0);
   return (
     <div className="scroll">
+      {value.key !== metadata.value_key && (
+        <p className="caption charted">
+          {value.label} by {name.label}
+        </p>
+      )}
       {chart === "pie_chart" ? (
         <Pie
           slices={[

@@ -1,7 +1,7 @@
 import { useMetrics } from "../../api/frame";
 import { useAnswer } from "../../api/questions";
 import type { Snapshot } from "../../api/snapshots";
-import { costsOf, metricText } from "../../lib/draws";
+import { costsOf } from "../../lib/draws";
 import { useChoice } from "../../lib/url";
 import { Segments, Select } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
@@ -32,9 +32,7 @@ export function ByLabel({ snapshot }: { snapshot: Snapshot }) {
 
   const chart = (title: string, type: "bar_chart" | "pie_chart") => (
     <Panel title={title} tools={<SaveQuestion model="metric_by_category" params={params} chart={type} />}>
-      <Loaded query={answer}>
-        {(result) => <Answer result={result} chart={type} text={(value) => metricText(metric, value)} />}
-      </Loaded>
+      <Loaded query={answer}>{(result) => <Answer result={result} chart={type} />}</Loaded>
     </Panel>
   );
   return (

@@ -1,9 +1,9 @@
 import { Database, Play } from "lucide-react";
-import { useState } from "react";
 import { useAnswer } from "../../api/questions";
 import type { Snapshot } from "../../api/snapshots";
 import { plural } from "../../lib/format";
 import { setParams, useChoice, useParam } from "../../lib/url";
+import { useDraft } from "../../lib/useDraft";
 import { Button, Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Boundary, Empty, ErrorNotice, Loaded } from "../../ui/states";
@@ -21,14 +21,14 @@ export function Sql({ snapshot }: { snapshot: Snapshot }) {
   const sql = useParam("sql");
   const [chart, chooseChart] = useChoice("chart", CHARTS, "table");
   // What is typed belongs to the query that was run last, so going back shows the earlier text.
-  const [draft, setDraft] = useState<{ after: string | undefined; text: string }>();
+  const [draft, setDraft] = useDraft<{ after?: string; text: string }>("sql");
   const text =
     draft && draft.after === sql
       ? draft.text
       : (sql ?? example(snapshot.cost_unit === "clocks" ? "clocks" : "gpu_ns"));
   const answer = useAnswer(snapshot.id, "sql", { sql }, sql != null);
   function run() {
-    setDraft(undefined);
+    setDraft(null);
     if (text === sql) void answer.refetch();
     else setParams({ sql: text });
   }

@@ -1,23 +1,19 @@
 import { Link } from "wouter";
-import type { Schemas } from "../../api/client";
+import { metricText } from "../../lib/draws";
 import { count, decimal } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 import { Cost, Missing } from "../../ui/values";
-
-type Result = Schemas["ModelResult"];
+import { type CategoryTimes, isId, isRoughTime, type Result, type Row, someDraws, unitOf } from "./figures";
 
 const MOST_ROWS = 1000;
-const IN_NS = " (ns)";
 
-/** `isRough` tells whether a category's time counts as estimated. */
-export function Table({ result, isRough }: { result: Result; isRough: (category: unknown) => boolean }) {
+export function Table({ result, times }: { result: Result; times: CategoryTimes }) {
   const { columns, rows } = result;
   // The user's own SQL keeps its units, and may be about any capture.
   const isRaw = result.model_name === "sql";
   const align = (type: string) => (type === "string" ? undefined : "number");
-  const isTime = (label: string) => !isRaw && label.endsWith(IN_NS);
 
-  function cell(row: Result["rows"][number], { key, type, label }: Result["columns"][number]) {
+  function cell(row: Row, { key, type }: Result["columns"][number]) {
     const value = row[key];
     if (value == null)
       return isRaw ? (
@@ -33,13 +29,14 @@ export function Table({ result, isRough }: { result: Result; isRough: (category:
           {value}
         </Link>
       );
-    if (/(^|_)id$/.test(key)) return String(value);
-    const estimated =
-      key.startsWith("gpu_ns") &&
-      (row.method === "estimated" || (!isRaw && key === "gpu_ns_sum" && isRough(row.category)));
-    if (isTime(label)) return <Cost value={value} estimated={estimated} />;
-    if (estimated) return <span className="time estimated">≈ {decimal(value)}</span>;
-    return type === "percent" ? `${value.toFixed(1)}%` : decimal(value);
+    if (isId(key)) return String(value);
+    if (key === "dc_count" && !isRaw) return someDraws(result, row, times) ?? count(value);
+    const unit = unitOf(result, key);
+    if (unit === "ns" && !isRaw) return <Cost value={value} estimated={isRoughTime(row, times)} />;
+    if (unit === "ns" && row.method === "estimated")
+      return <span className="time estimated">≈ {decimal(value)}</span>;
+    if (type === "percent") return `${value.toFixed(1)}%`;
+    return isRaw ? decimal(value) : metricText({ unit }, value);
   }
 
   return (
@@ -49,7 +46,7 @@ export function Table({ result, isRough }: { result: Result; isRough: (category:
           <tr>
             {columns.map(({ key, type, label }) => (
               <th key={key} className={align(type)}>
-                {isTime(label) ? label.slice(0, -IN_NS.length) : label}
+                {isRaw ? label : label.replace(" (ns)", "")}
               </th>
             ))}
           </tr>

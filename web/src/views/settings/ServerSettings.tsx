@@ -90,7 +90,12 @@ interface FormProps {
 /** Sends only what was changed, since a key, or one inside an address, is never sent here. */
 function Form({ title, settings, more, moreTitle, server }: FormProps) {
   const [changes, setChanges] = useState<Record<string, string>>({});
-  const save = useMutation({ mutationFn: () => saveSettings(changes), onSuccess: () => setChanges({}) });
+  const save = useMutation({
+    mutationFn: (sent: typeof changes) => saveSettings(sent),
+    // What was typed meanwhile is still to be saved.
+    onSuccess: (_, sent) =>
+      setChanges((now) => Object.fromEntries(Object.entries(now).filter(([name, it]) => it !== sent[name]))),
+  });
   const isChanged = Object.keys(changes).length > 0;
   const row = (setting: Setting) => (
     <div key={setting.name} className="setting">
@@ -109,7 +114,7 @@ function Form({ title, settings, more, moreTitle, server }: FormProps) {
     <form
       onSubmit={(event) => {
         event.preventDefault();
-        save.mutate();
+        save.mutate(changes);
       }}
     >
       <Panel title={title}>

@@ -106,17 +106,14 @@ impl Service {
                 let metrics = metrics()?;
                 let key = metrics.cost_key(&metric);
                 let label = metrics.column(key).map_or(key, |column| &column.name);
+                let in_its_unit = metrics.column(key).filter(|_| how != Aggregate::Variance);
+                let summary = json!({"metric": key, "unit": in_its_unit.map(|it| &it.unit)});
                 let columns = [
                     ("category", "Category", Text),
                     ("value", label, Float),
                     ("dc_count", "Draws", Integer),
                 ];
-                Table::new(
-                    &columns,
-                    metrics.by_category(key, how)?,
-                    json!({"metric": key}),
-                    "value",
-                )
+                Table::new(&columns, metrics.by_category(key, how)?, summary, "value")
             }
             Parameters::Sql(sql) => self.sql_table(&sql, snapshot_id)?,
         };
