@@ -133,7 +133,8 @@ VULKAN = (
     "assert ctypes.CDLL('libvulkan.so.1').vkCreateInstance(info, None, ctypes.byref(made)) == 0"
 )
 EGL = "egl = ctypes.CDLL('libEGL.so.1')"
-WAIT = "print('up', os.getpid(), flush=True); time.sleep(600)"
+# One write, which no line of drawscope's can split.
+WAIT = "os.write(1, b'up %d\\n' % os.getpid()); time.sleep(600)"
 
 
 def abandon(place, command, *flags):

@@ -22,7 +22,7 @@ mod desktop {
 
     pub fn write_log(message: fmt::Arguments) {
         // The app may have closed stderr.
-        let _ = writeln!(io::stderr(), "drawscope layer: {message}");
+        let _ = io::stderr().write_all(format!("drawscope layer: {message}\n").as_bytes());
     }
 }
 

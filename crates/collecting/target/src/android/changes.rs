@@ -131,7 +131,7 @@ fn until_next_contact(step: &Step) -> Option<&'static str> {
 
 /// Putting back happens in a drop, or on the way to any command, and the device's owner must know.
 fn warn(message: &str) {
-    let _ = writeln!(io::stderr(), "warning: {message}");
+    let _ = io::stderr().write_all(format!("warning: {message}\n").as_bytes());
 }
 
 /// A value that is no longer ours was never set, or somebody has since chosen it: it stays. What

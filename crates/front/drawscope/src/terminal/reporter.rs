@@ -93,7 +93,8 @@ fn style(template: &str) -> ProgressStyle {
     ProgressStyle::with_template(template).expect("the template is valid")
 }
 
-/// A closed stderr must not end the job, as it would with `eprintln!`.
+/// A closed stderr must not end the job, as it would with `eprintln!`. The line is written in one piece,
+/// since the app writes there too.
 fn line(text: &str) {
-    let _ = writeln!(io::stderr(), "{text}");
+    let _ = io::stderr().write_all(format!("{text}\n").as_bytes());
 }

@@ -41,7 +41,7 @@ pub unsafe fn spikes() {
             if frame == slow_frame {
                 let started = Instant::now();
                 let count = (0..).take_while(|_| started.elapsed() < SLOW).map(work).count();
-                eprintln!("repeats {frame} {count}");
+                println!("repeats {frame} {count}");
             }
         };
         if frame == 20 {
