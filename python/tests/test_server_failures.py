@@ -5,7 +5,7 @@ import json
 import pytest
 from assistant_support import png
 from server_support import column, command, data, draws, refusal, reply, write_csv
-from support import eventually
+from support import CARDS, eventually
 
 
 def ended(server, job):
@@ -34,6 +34,19 @@ def test_an_import_whose_analysis_fails_keeps_its_snapshot(server, folder, tmp_p
     assert status == 500
     assert error.startswith('snapshot 2 is stored, but the stage "thresholds" failed')
     assert sorted(column(data(server, "data/snapshots"), "draw_count")) == [1, 15]
+
+
+def test_a_recording_whose_analysis_fails_keeps_its_snapshot(server):
+    (server.project / "thresholds.toml").write_text("[nonsense]")
+    demo = ended(server, data(server, "jobs/demo", "POST", measure_for=1)["jobId"])
+    server.client.connect()
+    server.client.launch(CARDS)
+    live = ended(server, server.client.submit_capture(measure_for=0.1))
+    for number, job in enumerate([demo, live], 1):
+        assert job["status"] == "Failed"
+        assert job["error"].startswith(f'snapshot {number} is stored, but the stage "thresholds"')
+    assert live["result"]["drawCount"] == 40
+    assert len(data(server, "data/snapshots")) == 2
 
 
 def test_a_report_without_its_pictures_is_written_and_is_no_success(server, folder):

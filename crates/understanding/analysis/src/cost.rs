@@ -42,8 +42,12 @@ impl Costs {
 
     /// The part of the frame that these draws take, if any of them was measured.
     pub fn share(&self, draws: &[usize]) -> Option<f64> {
-        let cost = sum_known(draws.iter().map(|&draw| self.draws[draw]))?;
-        Some((cost / self.frame?).clamp(0.0, 1.0))
+        self.signed_share(draws).map(|share| share.clamp(0.0, 1.0))
+    }
+
+    /// To show beside their cost, which can be below 0 or above the frame's.
+    pub fn signed_share(&self, draws: &[usize]) -> Option<f64> {
+        Some(sum_known(draws.iter().map(|&draw| self.draws[draw]))? / self.frame?)
     }
 }
 

@@ -54,8 +54,9 @@ fn header(summary: &SnapshotSummary) -> String {
     let facts = [app, summary.api.as_ref(), summary.gpu.as_ref(), summary.device_model.as_ref()];
     text += &wrap(&clean(&facts.into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")), 0);
 
-    let cost =
-        snapshot::time_with_interval(&summary.time).or_else(|| snapshot::frame_cost(summary));
+    let cost = snapshot::time_with_interval(&summary.time)
+        .filter(|_| !summary.is_rough)
+        .or_else(|| snapshot::frame_cost(summary));
     let cost = cost.unwrap_or_else(|| "not measured".to_owned());
     let draws = counted(summary.draw_count, "draw", "draws");
     let passes = counted(summary.pass_count, "pass", "passes");
@@ -115,6 +116,8 @@ struct Line<'a> {
     time: &'a Time,
     clocks: Option<Count>,
     share: Option<f64>,
+    /// A sum that is largely estimated, or lacks a draw.
+    is_rough: bool,
     /// What stands between the cost and the name.
     about: Vec<String>,
     name: &'a str,
@@ -128,6 +131,7 @@ fn passes(top: &Top) -> String {
             time: &pass.time,
             clocks: pass.clocks,
             share: pass.share,
+            is_rough: false,
             about: vec![
                 count(pass.draw_count as u64),
                 size.unwrap_or_default(),
@@ -146,6 +150,7 @@ fn draws(top: &Top) -> String {
         time: &draw.time,
         clocks: draw.clocks,
         share: draw.share,
+        is_rough: false,
         about: vec![
             draw.pass_id.map(|id| id.to_string()).unwrap_or_default(),
             clean(draw.category.as_deref().unwrap_or_default()),
@@ -170,6 +175,7 @@ fn groups(top: &Top, by: Grouping) -> String {
             time,
             clocks: group.clocks,
             share: group.share,
+            is_rough: group.is_rough,
             about: vec![
                 count(group.draw_count as u64),
                 if unmeasured == 0 { String::new() } else { count(unmeasured as u64) },
@@ -196,7 +202,7 @@ fn table(top: &Top, title: String, id: &str, about: &[&str], lines: Vec<Line>) -
     for line in &lines {
         let no_time = Time::default();
         let (time, cost) = (if by_clocks { &no_time } else { line.time }, cost_of(line));
-        let is_estimate = snapshot::is_estimate(time);
+        let is_estimate = line.is_rough || snapshot::is_estimate(time);
         let shown = cost.map_or("-".to_owned(), if by_clocks { amount } else { duration });
         let method = time.method.iter().map(|it| clean(it)).chain(reasons.mark(&time.reason));
         let figures = [
@@ -220,6 +226,9 @@ fn table(top: &Top, title: String, id: &str, about: &[&str], lines: Vec<Line>) -
     }
     if !by_clocks && lines.iter().any(|line| snapshot::is_estimate(line.time)) {
         text += &footnote("~ a share of its group's measured time, not measured by itself");
+    }
+    if lines.iter().any(|line| line.is_rough) {
+        text += &footnote("~ over a tenth of it is estimated, or it lacks a draw");
     }
     text + &reasons.footnotes()
 }

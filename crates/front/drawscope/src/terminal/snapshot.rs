@@ -18,7 +18,8 @@ pub fn title(snapshot: &SnapshotSummary) -> String {
 /// The frame's time, else its clocks.
 pub fn frame_cost(snapshot: &SnapshotSummary) -> Option<String> {
     let clocks = snapshot.clocks.map(|clocks| format!("{} clocks", amount(clocks.0)));
-    snapshot.time.gpu_ns.map(duration).or(clocks)
+    let mark = if snapshot.is_rough { "~" } else { "" };
+    Some(mark.to_owned() + &snapshot.time.gpu_ns.map(duration).or(clocks)?)
 }
 
 pub fn is_estimate(time: &Time) -> bool {

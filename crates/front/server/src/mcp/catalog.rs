@@ -77,19 +77,25 @@ pub const TOOLS: &[Entry] = &[
         "get_label_agg_all",
         "/api/data/label_agg_all",
         Shape::Rows,
-        "One aggregate of every metric for each category of draws.",
+        "One aggregate of every metric for each category of draws. \
+         A metric leaves out the draws that lack it, which dc_count does not, and times include \
+         estimates: is_rough in get_cost_groups says when that matters.",
     ),
     tool(
         "get_label_agg_multi",
         "/api/data/label_agg_multi",
         Shape::Rows,
-        "Sum, median, minimum, maximum and variance of every metric for each category of draws.",
+        "Sum, median, minimum, maximum and variance of every metric for each category of draws. \
+         A metric leaves out the draws that lack it, which dc_count does not, and times include \
+         estimates: is_rough in get_cost_groups says when that matters.",
     ),
     tool(
         "get_label_metrics",
         "/api/data/label_metrics",
         Shape::Rows,
-        "A summary of each category of draws, the costliest first.",
+        "A summary of each category of draws, the costliest first. \
+         A metric leaves out the draws that lack it, which dc_count does not, and times include \
+         estimates: is_rough in get_cost_groups says when that matters.",
     ),
     tool(
         "get_models",

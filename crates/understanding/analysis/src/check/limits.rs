@@ -204,27 +204,29 @@ fn judge_cost(
     if let Some(flaw) = side.frames.iter().flat_map(|known| flaws(known.view.frame)).next() {
         return (CheckOutcome::CannotTell, flaw);
     }
-    let (mut totals, mut unmeasured) = (Vec::new(), 0);
+    let (mut totals, mut missing, mut estimated) = (Vec::new(), None, 0.0_f64);
     for (at, Selection { passes, draws }) in selections.iter().enumerate() {
         let view = &side.frames[at].view;
         let is_loose = |draw: &usize| {
             view.draw(*draw).pass_id.is_none_or(|id| passes.binary_search(&(id as usize)).is_err())
         };
         let loose: Vec<usize> = draws.iter().copied().filter(is_loose).collect();
-        let (total, missing) = side.total(at, (passes, &loose), unit);
-        unmeasured = unmeasured.max(missing);
-        totals.extend(total.map(|total| (side.runs[at], total)));
+        let total = side.total(at, (passes, &loose), unit);
+        let lacks = [(total.missing_draws, "draws"), (total.missing_passes, "passes")];
+        missing = missing.max(lacks.into_iter().find(|(count, _)| *count > 0));
+        estimated = estimated.max(total.estimated);
+        totals.extend(total.cost.map(|cost| (side.runs[at], cost)));
     }
     if totals.is_empty() {
         let what = if unit == CostUnit::Ns { "GPU time" } else { "clocks" };
         return (CheckOutcome::CannotTell, format!("the capture has no {what} for it"));
     }
     let most = if unit == CostUnit::Ns { limit.most * 1e6 } else { limit.most };
-    let unless_short = |message: String| match unmeasured {
-        0 => (CheckOutcome::Passed, message),
-        _ => (
+    let unless_short = |message: String| match missing {
+        None => (CheckOutcome::Passed, message),
+        Some((count, what)) => (
             CheckOutcome::CannotTell,
-            format!("{message}, but no cost is known for {unmeasured} of its draws"),
+            format!("{message}, but no cost is known for {count} of its {what}"),
         ),
     };
     // Draws that hide others can cost less than nothing, and then there is no logarithm.
@@ -245,7 +247,13 @@ fn judge_cost(
         [level.cost(), low.exp(), high.exp(), most].map(|cost| cost_text(cost, Some(unit)));
     let message = format!("{cost} ({low} to {high}) of {allowed} allowed");
     let excess = Quantity { value: level.log - most.ln(), variance };
-    if excess.value > 0.0 && is_beyond_noise(excess, weight) {
+    if excess.value > 0.0 && level.cost() - estimated <= most {
+        let part = cost_text(estimated, Some(unit));
+        let message = format!(
+            "{cost} of {allowed} allowed, but {part} of it is only estimated: set a budget for its pass, or raise --measure-for"
+        );
+        (CheckOutcome::CannotTell, message)
+    } else if excess.value > 0.0 && is_beyond_noise(excess, weight) {
         (CheckOutcome::Failed, message)
     } else if excess.value > 0.0 {
         (CheckOutcome::CannotTell, format!("{message}: over, but within the noise between runs"))

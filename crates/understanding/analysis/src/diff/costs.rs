@@ -14,6 +14,9 @@ const FEWEST_WITNESSES: usize = 8;
 const ASSUMED_IMPORT_NOISE: f64 = 0.05;
 const LEAST_IMPORT_NOISE: f64 = 0.01;
 
+/// A share of the frame that its verdict can do without.
+const SLIGHT: f64 = 0.01;
+
 const NO_UNIT: &str = "the two sides have no measure of cost in common";
 
 pub struct Costs<'a> {
@@ -172,8 +175,26 @@ impl<'a> Costs<'a> {
         };
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
         let least_new = self.passes.iter().filter_map(PassPair::least_new).reduce(|a, b| a + b);
-        let change = self.change(costs, (changes.reduce(add), 1.0), || None);
+        let mut change = self.change(costs, (changes.reduce(add), 1.0), || None);
+        let lone: f64 = self
+            .lone_passes()
+            .filter_map(|row| self.passes[row].costs().into_iter().flatten().next())
+            .sum();
+        if change.verdict == CostVerdict::WithinNoise && lone > SLIGHT * self.whole {
+            change.verdict = CostVerdict::Unmeasured;
+            change.reason = Some("a pass has a time on one side alone".to_owned());
+        }
         self.gaps.of_frame.qualify(of_whole(change, least_new))
+    }
+
+    /// The rows of passes that have a time on one side alone, and no draws to stand in for it.
+    pub fn lone_passes(&self) -> impl Iterator<Item = usize> {
+        (0..self.passes.len()).filter(|row| {
+            let PassPair { slots, levels, members, .. } = &self.passes[*row];
+            slots.iter().all(Option::is_some)
+                && levels.iter().flatten().count() == 1
+                && members.is_empty()
+        })
     }
 
     pub fn drift_of(&self, row: usize) -> Option<PassDrift> {

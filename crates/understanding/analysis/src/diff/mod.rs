@@ -50,7 +50,13 @@ pub fn diff(base: &[&Frame], new: &[&Frame]) -> Diff {
         pass.is_same_work = costs.is_same_work(slot);
     }
     let (frame, drift) = (costs.of_frame(), costs.drift());
-    let (unit, noise, notes) = (costs.unit, costs.noise(), costs.gaps.notes());
+    let (unit, noise, mut notes) = (costs.unit, costs.noise(), costs.gaps.notes());
+    notes.extend(costs.lone_passes().map(|row| {
+        format!(
+            "the frame's change leaves out {}, which has a time on one side alone",
+            passes[row].name
+        )
+    }));
     passes.retain(|pass| {
         pass.base_pass_id.or(pass.new_pass_id).is_some()
             || pass.cost.is_known()

@@ -43,6 +43,17 @@ pub struct Measures {
     pub shares: Vec<Option<Quantity>>,
 }
 
+pub struct Total {
+    /// If any part was measured.
+    pub cost: Option<Quantity>,
+    /// The part of it that is estimates, whose errors do not cancel as those of measurements do.
+    pub estimated: f64,
+    /// A clear or a copy without a cost is not missed.
+    pub missing_draws: usize,
+    /// Passes that have neither a time nor draws.
+    pub missing_passes: usize,
+}
+
 /// One frame's costs.
 struct Sample {
     /// By slot, with whether it was timed in the same replays as its draws.
@@ -169,26 +180,35 @@ impl<'a> Side<'a> {
         }
     }
 
-    /// The cost of some passes and draws in one of the frames, if any of them was measured, and
-    /// how many draws that sum lacks. A clear or a copy without a cost is not missed.
+    /// The cost of some passes and draws in one of the frames.
     pub fn total(
         &self,
         frame: usize,
         (passes, draws): (&[usize], &[usize]),
         unit: CostUnit,
-    ) -> (Option<Quantity>, usize) {
+    ) -> Total {
         let known = &self.frames[frame];
         let (view, of_draws) = (&known.view, draw_costs(known, unit, 0.0));
         let of_passes = pass_costs(known, &of_draws, unit, 0.0);
         let is_summed =
             |at: &&usize| unit != CostUnit::Ns || view.frame.passes[**at].time.ns().is_none();
-        let terms = passes.iter().filter(is_summed).flat_map(|at| &view.pass_draws[*at]);
+        let (summed, timed): (Vec<&usize>, Vec<&usize>) = passes.iter().partition(is_summed);
+        let terms = summed.iter().flat_map(|at| &view.pass_draws[**at]).chain(draws);
         let is_missed =
             |at: &&usize| of_draws[**at].is_none() && !is_other_command(view.draw(**at));
-        let missing = terms.chain(draws).filter(is_missed).count();
-        let passes = passes.iter().filter_map(|at| Some(of_passes[*at]?.0));
-        let costs: Vec<_> = passes.chain(draws.iter().filter_map(|at| of_draws[*at])).collect();
-        ((!costs.is_empty()).then(|| costs.into_iter().sum()), missing)
+        let is_lost = |at: &&&usize| unit == CostUnit::Ns && view.pass_draws[***at].is_empty();
+        let estimate = |at: &usize| {
+            let time = &view.draw(*at).time;
+            time.ns().filter(|_| unit == CostUnit::Ns && time.method == Some(Method::Estimated))
+        };
+        let timed = timed.into_iter().filter_map(|at| Some(of_passes[*at]?.0));
+        let costs: Vec<_> = timed.chain(terms.clone().filter_map(|at| of_draws[*at])).collect();
+        Total {
+            cost: (!costs.is_empty()).then(|| costs.into_iter().sum()),
+            estimated: terms.clone().filter_map(estimate).sum(),
+            missing_draws: terms.filter(is_missed).count(),
+            missing_passes: summed.iter().filter(is_lost).count(),
+        }
     }
 }
 

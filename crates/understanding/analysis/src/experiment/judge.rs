@@ -7,6 +7,7 @@ use drawscope_capture::{BlobSource, Draw, Estimate, Stage};
 
 use super::estimate::{exactly, is_beyond_noise, minus, scaled};
 use super::{CostSplit, coverage};
+use crate::cost::sum_known;
 use crate::finding::{Candidate, Context, Evidence, Fact, Rule};
 use crate::view::{FrameView, rasterizes};
 use crate::work::Yardstick;
@@ -119,11 +120,17 @@ impl Judge<'_> {
         let whole = case.split.per_pixel.or(case.split.total);
         let is_main_cost = whole.is_none_or(|whole| traffic.ns >= whole.ns * limits.texture_share);
         let ratio = case.ratio(traffic.ns, case.fragments);
-        (is_main_cost && ratio.is_none_or(|ratio| ratio >= limits.texture_cost_ratio)).then(|| {
-            self.finding(case, Rule::TextureTraffic, traffic)
-                .with([Fact::TextureTime { ns: traffic.ns }])
-                .with(ratio.map(|ratio| Fact::FragmentCost { ratio }))
-        })
+        // Laid on only the draws that were counted, the time can acquit them but proves nothing.
+        let view = self.context.view;
+        let counted = sum_known(case.draws.iter().map(|&at| view.needed_fragments(view.draw(at))));
+        let at_most = case.ratio(traffic.ns, counted);
+        (is_main_cost && at_most.is_none_or(|ratio| ratio >= limits.texture_cost_ratio)).then(
+            || {
+                self.finding(case, Rule::TextureTraffic, traffic)
+                    .with([Fact::TextureTime { ns: traffic.ns }])
+                    .with(ratio.map(|ratio| Fact::FragmentCost { ratio }))
+            },
+        )
     }
 
     /// Every layer pays for shading as well as for fill, so fewer layers save both, less what

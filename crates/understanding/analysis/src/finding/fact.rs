@@ -84,7 +84,7 @@ pub enum Fact {
     ClocksEach {
         clocks: f64,
     },
-    /// A lower bound: the traffic that was counted.
+    /// Of the traffic that was counted, which may be reads alone.
     BytesPerFragment {
         bytes: f64,
     },

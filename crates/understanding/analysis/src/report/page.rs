@@ -1,18 +1,18 @@
 //! Everything that the templates show, already worded and rounded.
 
 use base64::Engine;
-use drawscope_capture::{Estimate, Frame};
+use drawscope_capture::{Counter, Draw, Estimate, Frame};
 use serde::Serialize;
 
 use super::charts::Timeline;
 use super::findings::{self, Card};
 use super::narrative::Section;
-use super::tables::{self, Correlation, DrawRow, Table};
+use super::tables::{self, Correlation, DrawRow, Table, marked};
 use super::words::Words;
 use super::{Picture, Pictures, Report, Shows};
-use crate::view::FrameView;
+use crate::view::{FrameView, is_other_command, rasterizes};
 use crate::wording::numbers::{bytes, count, ends, time, time_unit};
-use crate::{Analysis, CostUnit, StageFailure, cost};
+use crate::{Analysis, CostUnit, StageFailure};
 
 #[derive(Serialize)]
 pub struct Page<'a> {
@@ -75,6 +75,7 @@ impl<'a> Page<'a> {
         let sources = Sources { view: &view, analysis, words: &words };
         let timeline = Timeline::new(sources);
         let findings = findings::cards(sources, language, pictures, timeline.as_ref());
+        let of_time = frame.time.reason.as_ref().filter(|_| view.costs.unit == Some(CostUnit::Ns));
         Self {
             name,
             about: about(frame, &words),
@@ -87,7 +88,7 @@ impl<'a> Page<'a> {
             experiments_missed: experiments_missed(frame),
             nothing_found: if !analysis.failures.is_empty() {
                 "no_findings_failed"
-            } else if analysis.splits.is_empty() && frame.counters.is_empty() {
+            } else if analysis.splits.is_empty() && !frame.counters.iter().any(tells_of_work) {
                 "no_findings_unmeasured"
             } else {
                 "no_findings"
@@ -98,11 +99,15 @@ impl<'a> Page<'a> {
             tables: tables::breakdowns(sources),
             costliest: tables::costliest(sources),
             correlations: tables::correlations(sources),
-            notes: frame.notes.iter().chain(&pictures.problems).collect(),
+            notes: of_time.into_iter().chain(&frame.notes).chain(&pictures.problems).collect(),
             version: env!("CARGO_PKG_VERSION"),
             t: words,
         }
     }
+}
+
+fn tells_of_work(counter: &Counter) -> bool {
+    counter.known().is_some() && counter.key != "clocks"
 }
 
 fn experiments_missed(frame: &Frame) -> Option<String> {
@@ -127,20 +132,27 @@ fn figures(sources: Sources<'_>) -> Vec<Figure> {
     let Sources { view, analysis, .. } = sources;
     let frame = view.frame;
     let figure = |label, value| Figure { label, value, range: None };
-    let headline = match (cost::frame_ns(frame), view.costs.unit) {
-        (None, Some(CostUnit::Clocks)) => figure("gpu_clocks", view.costs.frame.map(count)),
-        (ns, _) => Figure {
-            range: frame.time.estimate.and_then(range),
-            ..figure("gpu_time", ns.map(time))
-        },
+    let is_rough = analysis.statistics.as_ref().is_some_and(|it| it.is_rough);
+    let cost = |text: fn(f64) -> String| view.costs.frame.map(|it| marked(is_rough, text(it)));
+    let headline = match view.costs.unit {
+        Some(CostUnit::Clocks) => figure("gpu_clocks", cost(count)),
+        _ => {
+            Figure { range: frame.time.estimate.and_then(range), ..figure("gpu_time", cost(time)) }
+        }
     };
     let totals = analysis.statistics.as_ref().map(|it| it.frame.totals).unwrap_or_default();
+    let total = |text: Option<String>, of: &dyn Fn(&Draw) -> Option<f64>| {
+        let mut draws = frame.draws.iter().filter(|it| rasterizes(it) && !is_other_command(it));
+        let is_short = draws.any(|draw| of(draw).is_none());
+        text.map(|text| if is_short { format!("≥ {text}") } else { text })
+    };
+    let memory = totals.read_bytes.zip(totals.write_bytes).map(|it| bytes(it.0 + it.1));
     let others = [
         ("draws", Some(count(frame.draws.len() as f64))),
         ("passes", Some(count(frame.passes.len() as f64))),
-        ("triangles", totals.triangles.map(count)),
-        ("fragments", totals.fragments.map(count)),
-        ("memory", totals.read_bytes.zip(totals.write_bytes).map(|it| bytes(it.0 + it.1))),
+        ("triangles", total(totals.triangles.map(count), &|it| view.triangles(it))),
+        ("fragments", total(totals.fragments.map(count), &|it| view.fragments(it))),
+        ("memory", total(memory, &|it| view.counter(it, "read_total_bytes"))),
     ];
     let known = others.into_iter().filter(|(_, value)| value.is_some());
     [headline].into_iter().chain(known.map(|(label, value)| figure(label, value))).collect()

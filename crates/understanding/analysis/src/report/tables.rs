@@ -51,7 +51,14 @@ pub struct Correlation {
 }
 
 fn cost_text(sources: Sources<'_>, cost: f64) -> String {
-    if sources.view.costs.unit == Some(CostUnit::Clocks) { count(cost) } else { time(cost) }
+    match sources.view.costs.unit {
+        Some(CostUnit::Clocks) => format!("{} clk", count(cost)),
+        _ => time(cost),
+    }
+}
+
+pub fn marked(is_rough: bool, figure: String) -> String {
+    if is_rough { format!("≈ {figure}") } else { figure }
 }
 
 pub fn breakdowns(sources: Sources<'_>) -> Vec<Table> {
@@ -73,6 +80,7 @@ fn table(sources: Sources<'_>, title: &'static str, kind: &str, groups: &[Group]
         name: Some(words.term("object", "rest")),
         draw_count: rest.iter().map(|group| group.draw_count).sum(),
         cost: sum_known(rest.iter().map(|group| group.cost)),
+        is_rough: rest.iter().any(|it| it.is_rough || (it.cost.is_none() && it.draw_count > 0)),
         share: sum_known(rest.iter().map(|group| group.share)),
         ..Group::default()
     });
@@ -85,7 +93,7 @@ fn table(sources: Sources<'_>, title: &'static str, kind: &str, groups: &[Group]
             (None, id) => unnamed(sources, kind, id.unwrap_or_default()),
         },
         draws: (group.draw_count > 0).then(|| count(group.draw_count.into())),
-        cost: group.cost.map(|cost| cost_text(sources, cost)),
+        cost: group.cost.map(|cost| marked(group.is_rough, cost_text(sources, cost))),
         share: group.share.map(percent),
         bar: (group.cost.unwrap_or(0.0).max(0.0) / largest * 1000.0).round() / 10.0,
         color: group.name.as_deref().filter(|_| kind == "category").map(color),
@@ -122,7 +130,7 @@ pub fn costliest(sources: Sources<'_>) -> Vec<DrawRow> {
                 .estimate
                 .filter(|_| is_timed && draw.time.method != Some(Method::Estimated))
                 .and_then(range),
-            share: view.costs.share(&[index]).map(percent),
+            share: view.costs.signed_share(&[index]).map(percent),
             method: draw.time.method.filter(|_| is_timed).map(|method| method.as_str()),
         }
     };

@@ -1,11 +1,11 @@
 //! Sorts the draws into groups and totals each.
 
-use drawscope_capture::{Draw, Label};
+use drawscope_capture::{Draw, Frame, GpuTime, Label, Method};
 
 use super::metrics::Metrics;
 use super::{Group, LabelQuality, Percentiles, Statistics, Totals};
 use crate::cost::sum_known;
-use crate::view::{FrameView, group};
+use crate::view::{FrameView, group, is_other_command};
 use crate::{CostUnit, LOW_CONFIDENCE};
 
 /// A group before it is measured.
@@ -26,14 +26,26 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
     let mut by_pass = each(passes(view));
     if view.costs.unit == Some(CostUnit::Ns) {
         for (group, pass) in by_pass.iter_mut().zip(&view.frame.passes) {
-            group.cost = pass.time.ns().or(group.cost);
+            if let Some(ns) = pass.time.ns() {
+                (group.cost, group.is_rough) = (Some(ns), is_estimated(&pass.time));
+            }
             group.share = group.cost.and_then(|ns| view.share_of_ns(ns));
         }
     }
+    let frame = one(Members { id: None, name: None, draws: (0..view.frame.draws.len()).collect() });
+    // Draws' clocks add up to their frame's, as their times do not.
+    let is_rough = if view.costs.unit == Some(CostUnit::Ns) {
+        let Frame { time, passes, .. } = view.frame;
+        let timed = passes.iter().filter(|pass| pass.time.ns().is_some()).count();
+        time.ns().is_none() || is_estimated(time) || (1..passes.len()).contains(&timed)
+    } else {
+        frame.is_rough
+    };
     Statistics {
         unit: view.costs.unit,
         frame_cost: view.costs.frame,
-        frame: one(Members { id: None, name: None, draws: (0..view.frame.draws.len()).collect() }),
+        is_rough,
+        frame,
         by_category: by_falling_cost(each(categories(labels))),
         by_pass: by_falling_cost(by_pass),
         by_marker: by_falling_cost(each(markers(view))),
@@ -116,7 +128,8 @@ fn measure(view: &FrameView<'_>, labels: &[Label], totals: &[Totals], members: M
         draw_count: draws.len() as u32,
         measured_count: costs.len() as u32,
         cost: sum_known(costs.iter().copied().map(Some)),
-        share: view.costs.share(draws),
+        is_rough: is_rough(view, draws),
+        share: view.costs.signed_share(draws),
         cost_percentiles: Percentiles::of_sorted(&costs),
         totals: Totals {
             clocks: total(|it| it.clocks),
@@ -129,6 +142,26 @@ fn measure(view: &FrameView<'_>, labels: &[Label], totals: &[Totals], members: M
         mean_confidence: confidence.map(|sum| sum / draws.len() as f64),
         metrics: Vec::new(),
     }
+}
+
+fn is_estimated(time: &GpuTime) -> bool {
+    time.method == Some(Method::Estimated)
+}
+
+/// A clear or a copy without a cost is not missed.
+fn is_rough(view: &FrameView<'_>, draws: &[usize]) -> bool {
+    let (mut all, mut estimated, mut is_short) = (None, 0.0, false);
+    for &at in draws {
+        let Some(cost) = view.costs.draws[at] else {
+            is_short |= !is_other_command(view.draw(at));
+            continue;
+        };
+        *all.get_or_insert(0.0) += cost;
+        if view.costs.unit == Some(CostUnit::Ns) && is_estimated(&view.draw(at).time) {
+            estimated += cost.abs();
+        }
+    }
+    all.is_some_and(|all: f64| is_short || estimated > all.abs() / 10.0)
 }
 
 fn by_falling_cost(mut groups: Vec<Group>) -> Vec<Group> {

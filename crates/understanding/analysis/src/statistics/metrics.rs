@@ -1,8 +1,9 @@
 //! The distribution of each metric in each group, and how closely it follows cost.
 
-use drawscope_capture::{Frame, KnownCounter, WorkCounts};
+use drawscope_capture::{Draw, Frame, KnownCounter, Method, WorkCounts};
 
 use super::{Metric, Percentiles};
+use crate::CostUnit;
 use crate::view::FrameView;
 
 /// With fewer draws a percentile is just one of them, and a correlation is chance.
@@ -21,7 +22,8 @@ const WORK_COUNTS: [(&str, WorkCount); 7] = [
 
 /// Every metric as a column, which is how each group reads them.
 pub struct Metrics<'a> {
-    costs: &'a [Option<f64>],
+    /// Without estimates: those are made from the very counts that they would be held against.
+    costs: Vec<Option<f64>>,
     columns: Vec<Column<'a>>,
 }
 
@@ -51,7 +53,11 @@ impl<'a> Metrics<'a> {
             }
         }
         columns.retain(|column| column.values.iter().any(|value| value.is_finite()));
-        Self { costs: &view.costs.draws, columns }
+        let is_timed = view.costs.unit == Some(CostUnit::Ns);
+        let measured = |(cost, draw): (&Option<f64>, &Draw)| {
+            cost.filter(|_| !is_timed || draw.time.method != Some(Method::Estimated))
+        };
+        Self { costs: view.costs.draws.iter().zip(draws).map(measured).collect(), columns }
     }
 
     pub fn of(&self, draws: &[usize]) -> Vec<Metric> {

@@ -15,6 +15,8 @@ pub struct Statistics {
     pub unit: Option<CostUnit>,
     /// The whole frame, which in time includes what no draw causes: loads, stores and copies.
     pub frame_cost: Option<f64>,
+    /// `frame_cost` is estimated, or lacks a part of the frame.
+    pub is_rough: bool,
     /// All draws and dispatches.
     pub frame: Group,
     /// Each list is by falling cost.
@@ -40,7 +42,9 @@ pub struct Group {
     pub measured_count: u32,
     /// The sum over its draws; for a pass that was timed itself, that time.
     pub cost: Option<f64>,
-    /// Of the frame's cost, from 0 to 1.
+    /// `cost` lacks a draw's, or over a tenth of it is estimated.
+    pub is_rough: bool,
+    /// Of the frame's cost.
     pub share: Option<f64>,
     pub cost_percentiles: Option<Percentiles>,
     pub totals: Totals,

@@ -184,7 +184,7 @@ fn fact(fact: &Fact) -> String {
         Fact::ClocksEach { clocks } => {
             format!("着色器每执行一次，运算耗费 {} 个时钟周期。", number(clocks))
         }
-        Fact::BytesPerFragment { bytes } => format!("每个片元至少读写 {}。", size(bytes)),
+        Fact::BytesPerFragment { bytes } => format!("计数器显示每个片元读写 {}。", size(bytes)),
         Fact::Preemptions { count: n } => format!("执行期间被抢占 {} 次。", count(n)),
         Fact::Image { id, ref name, ref format, width, height } => {
             let name = name.clone().or(id.map(|id| format!("图像 {id}")));

@@ -224,7 +224,7 @@ fn fact(fact: &Fact) -> String {
             format!("Arithmetic takes {} clocks each time the shader runs.", number(clocks))
         }
         Fact::BytesPerFragment { bytes } => {
-            format!("It moves at least {} for each fragment.", size(bytes))
+            format!("Its counters show {} of traffic for each fragment.", size(bytes))
         }
         Fact::Preemptions { count: n } => format!("Preemptions while it ran: {}.", count(n)),
         Fact::Image { id, ref name, ref format, width, height } => {

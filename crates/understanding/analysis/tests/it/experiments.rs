@@ -92,6 +92,12 @@ fn a_groups_time_is_not_laid_on_the_draws_that_happen_to_be_counted() {
         scene.repeat().with(|draw| draw.work = WorkCounts::default()).takes(2900.0).id();
     run(&mut scene, &[counted, uncounted], [3000.0, 2950.0, 2000.0, 50.0], 10.0);
     assert_eq!(scene.rules(), []);
+
+    // What is ordinary even for the counted draw alone is ordinary for both.
+    scene.frame.experiments.clear();
+    scene.frame.draws[3].work = WorkCounts { samples_passed: Some(2 * AREA), ..Default::default() };
+    run(&mut scene, &[counted, uncounted], [3000.0, 2950.0, 2000.0, 1900.0], 10.0);
+    assert!(!scene.rules().contains(&Rule::TextureTraffic));
 }
 
 #[test]

@@ -263,3 +263,7 @@ pub fn timed(microseconds: f64) -> GpuTime {
 pub fn assert_near(actual: f64, expected: f64) {
     assert!((actual - expected).abs() <= expected.abs() * 1e-6, "{actual} is not {expected}");
 }
+
+pub fn estimated(draw: &mut Draw) {
+    draw.time.method = Some(Method::Estimated);
+}

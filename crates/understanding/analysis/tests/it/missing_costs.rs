@@ -5,7 +5,7 @@ use drawscope_analysis::check::*;
 use drawscope_analysis::diff::*;
 use drawscope_capture::*;
 
-use crate::frames::{Scene, assert_near, timed};
+use crate::frames::{Scene, assert_near, estimated, timed};
 
 const LAKE: f64 = 400_000.0;
 const PROP: f64 = 10_000.0;
@@ -99,11 +99,7 @@ fn a_cost_that_one_frame_of_a_side_lacks_comes_from_another() {
 
 #[test]
 fn a_short_sum_can_exceed_a_budget_but_not_keep_it() {
-    let judge = |scene: &Scene, clocks: f64| {
-        let budget = Budget::parse(&format!("[frame]\nclocks = {clocks}")).unwrap();
-        let frames = [Budgeted { frame: &scene.frame, categories: &[] }];
-        against_budget(&budget, &frames).unwrap().remove(0)
-    };
+    let judge = |scene: &Scene, clocks: f64| against(scene, &format!("[frame]\nclocks = {clocks}"));
     let (short, cleared) = (import(None, PROP), with_uncosted(import(Some(LAKE), PROP), "glClear"));
     let case = judge(&short, 5e5);
     assert_eq!(case.outcome, CannotTell);
@@ -132,4 +128,53 @@ fn exported_frames_of_one_run_are_one_run() {
         frame
     };
     assert!(is_same_run(&exported(7), &exported(8)) && !is_same_run(&exported(7), &exported(7)));
+}
+
+fn against(scene: &Scene, budget: &str) -> CheckCase {
+    let frames = [Budgeted { frame: &scene.frame, categories: &[] }];
+    against_budget(&Budget::parse(budget).unwrap(), &frames).unwrap().remove(0)
+}
+
+#[test]
+fn a_pass_of_copies_without_a_time_is_not_free() {
+    let frame = |upload: GpuTime| {
+        let mut scene = Scene::new();
+        scene.pass(&[1]).time = timed(2000.0);
+        scene.draw().takes(1500.0);
+        let pass = scene.pass(&[]);
+        (pass.kind, pass.name, pass.time) = (PassKind::Transfer, Some("Upload".to_owned()), upload);
+        scene
+    };
+    let (full, short) = (frame(timed(8000.0)), frame(GpuTime::missing("no timestamps")));
+    let case = against(&short, "[frame]\nms = 3");
+    assert_eq!(case.outcome, CannotTell);
+    assert!(case.message.ends_with("no cost is known for 1 of its passes"), "{case:?}");
+
+    let compared = diff(&[&full.frame], &[&short.frame]);
+    assert_eq!(compared.frame.verdict, CostVerdict::Unmeasured);
+    assert!(compared.notes[0].contains("leaves out Upload"), "{:?}", compared.notes);
+}
+
+#[test]
+fn estimates_alone_exceed_no_budget() {
+    let mut scene = Scene::new();
+    scene.pass(&[1]);
+    for _ in 0..400 {
+        scene.draw().takes(10.0).with(estimated);
+    }
+    let case = against(&scene, "[frame]\nms = 2.5");
+    assert_eq!(case.outcome, CannotTell);
+    assert!(case.message.contains("4 ms of it is only estimated"), "{case:?}");
+    scene.draw().takes(5000.0);
+    assert_eq!(against(&scene, "[frame]\nms = 2.5").outcome, Failed);
+}
+
+#[test]
+fn a_negative_sum_counts_against_a_budget_as_it_is() {
+    let mut scene = Scene::new();
+    for microseconds in [-1000.0, 3000.0] {
+        scene.pass(&[1]);
+        scene.draw().takes(microseconds);
+    }
+    assert_eq!(against(&scene, "[frame]\nms = 2.2").outcome, Passed);
 }

@@ -110,3 +110,18 @@ fn an_empty_frame_has_a_report() {
         assert!(text.contains("not measured") && text.contains("neither experiments nor counters"));
     }
 }
+
+#[test]
+fn clocks_alone_give_no_all_clear_and_short_totals_are_marked() {
+    let mut scene = Scene::new();
+    scene.pass(&[1, 2]);
+    scene.draw().elements(300).counters(&[("clocks", 90_000.0)]);
+    scene.repeat().with(|draw| (draw.arguments, draw.counters) = Default::default());
+    scene.frame.counters.retain(|counter| counter.key == "clocks");
+    scene.frame.draws[0].counters = vec![Some(90_000.0)];
+    for text in render(&scene, "run", Language::English, &Pictures::default()) {
+        for expected in ["only its structure was checked", "≈ 90,000 clk", "≥ 100"] {
+            assert!(text.contains(expected), "no {expected:?} in {text}");
+        }
+    }
+}

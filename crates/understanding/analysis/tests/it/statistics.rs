@@ -1,4 +1,5 @@
 use drawscope_analysis::{CostUnit, Group, Metric};
+use drawscope_capture::GpuTime;
 
 use crate::frames::*;
 
@@ -52,4 +53,40 @@ fn groups_fall_by_cost_and_what_was_not_measured_is_absent() {
     assert_eq!(summary(&statistics.by_shader[1]), expected[0]);
     assert_eq!(summary(&statistics.by_pass[0]), (3, Some(900e3), Some(0.9)));
     assert_eq!(statistics.frame.totals.fragments, None);
+}
+
+#[test]
+fn a_sum_that_is_estimated_or_short_is_rough_and_a_share_keeps_its_sign() {
+    let mut scene = Scene::new();
+    scene.frame.time = timed(1000.0);
+    scene.pass(&[1, 2]).time = timed(1000.0);
+    scene.draw().marked("Guessed").takes(500.0);
+    scene.repeat().takes(100.0).with(estimated);
+    scene.draw().marked("Measured").takes(300.0);
+    scene.repeat().takes(10.0).with(estimated);
+    scene.draw().marked("Short").takes(100.0);
+    scene.repeat().with(|draw| draw.time = GpuTime::default());
+    scene.draw().marked("Wall").takes(-200.0);
+    let statistics = scene.analyze().statistics.unwrap();
+    let marks: Vec<_> =
+        statistics.by_marker.iter().map(|it| (it.is_rough, it.share.unwrap())).collect();
+    assert_eq!(marks, [(true, 0.6), (false, 0.31), (true, 0.1), (false, -0.2)]);
+    assert!(!statistics.by_pass[0].is_rough && !statistics.is_rough);
+
+    scene.pass(&[1]);
+    assert!(scene.analyze().statistics.unwrap().is_rough, "the frame lacks a pass");
+}
+
+#[test]
+fn estimates_are_left_out_of_correlations() {
+    let mut scene = Scene::new();
+    scene.pass(&[1, 2]);
+    for step in 1..=5 {
+        scene.draw().pixels(6000 - 1000 * step).takes(100.0 + step as f64);
+    }
+    for step in 1..=40 {
+        scene.draw().pixels(1000 * step).takes(10.0 * step as f64).with(estimated);
+    }
+    let frame = scene.analyze().statistics.unwrap().frame;
+    assert_near(metric(&frame, "samples_passed").correlation.unwrap(), -1.0);
 }

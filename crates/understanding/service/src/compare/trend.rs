@@ -37,8 +37,8 @@ pub struct TrendPoint {
     pub snapshot_ids: Vec<i64>,
     /// The median of its snapshots' frames, with no drift taken out.
     pub cost: f64,
-    /// A frame's time was not measured, and its parts' times stand in for it.
-    pub is_estimated: bool,
+    /// A snapshot's cost is estimated, or lacks a part of its frame.
+    pub is_rough: bool,
     /// The span of its snapshots and their intervals.
     pub cost_low: f64,
     pub cost_high: f64,
@@ -96,15 +96,13 @@ impl TrendPoint {
         let mut costs: Vec<f64> = snapshots.iter().filter_map(|it| it.frame_cost).collect();
         costs.sort_by(f64::total_cmp);
         let timed = snapshots.iter().filter(|it| it.cost_unit == Some(CostUnit::Ns));
-        let is_estimated = (timed.clone())
-            .any(|it| it.time.gpu_ns.is_none() || it.time.method.as_deref() == Some("estimated"));
         let ends = timed.flat_map(|it| [it.time.gpu_ns_low, it.time.gpu_ns_high]).flatten();
         let all = ends.chain(costs.iter().copied());
         Some(Self {
             version: version.to_owned(),
             snapshot_ids: snapshots.iter().filter_map(|it| it.snapshot_id).collect(),
             cost: f64::midpoint(costs[costs.len() / 2], costs[(costs.len() - 1) / 2]),
-            is_estimated,
+            is_rough: snapshots.iter().any(|it| it.is_rough),
             cost_low: all.clone().fold(f64::INFINITY, f64::min),
             cost_high: all.fold(0.0, f64::max),
             draw_count: last.draw_count,

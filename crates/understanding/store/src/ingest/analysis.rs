@@ -34,12 +34,13 @@ pub fn analysis(
     };
     let unit = unit.map(|unit| if unit == CostUnit::Clocks { "clocks" } else { "ns" });
     writer.connection.execute(
-        "UPDATE snapshots SET analyzed_at = ?, cost_unit = ?, frame_cost = ?, failed_stages = ?
-         WHERE snapshot_id = ?",
+        "UPDATE snapshots SET analyzed_at = ?, cost_unit = ?, frame_cost = ?, is_rough = ?,
+         failed_stages = ? WHERE snapshot_id = ?",
         params![
             now(),
             unit,
             frame_cost.filter(|it| *it > 0.0),
+            analysis.statistics.as_ref().is_some_and(|it| it.is_rough),
             json(failed_stages),
             writer.snapshot_id
         ],
@@ -157,6 +158,7 @@ fn totals(
             name = group.name,
             draw_count = group.draw_count,
             measured_count = group.measured_count,
+            is_rough = group.is_rough,
             gpu_ns = group.cost.filter(|_| unit == Some(CostUnit::Ns)),
             clocks = totals.clocks,
             share = group.share,

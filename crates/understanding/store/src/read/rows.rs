@@ -35,6 +35,8 @@ pub struct SnapshotSummary {
     pub cost_unit: Option<CostUnit>,
     /// What every share is a part of, in that unit.
     pub frame_cost: Option<f64>,
+    /// `frame_cost` is estimated, or lacks a part of the frame.
+    pub is_rough: bool,
     pub partial: Option<String>,
     /// Why the device ran slower than it can while the frame was measured, if it did.
     pub throttled: Option<String>,
@@ -180,6 +182,8 @@ pub struct GroupRow {
     pub draw_count: usize,
     /// The draws that have a cost.
     pub measured_count: usize,
+    /// Its cost lacks a draw's, or over a tenth of it is estimated.
+    pub is_rough: bool,
     pub gpu_ns: Option<f64>,
     pub clocks: Option<Count>,
     pub share: Option<f64>,

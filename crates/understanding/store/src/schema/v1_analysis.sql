@@ -65,6 +65,7 @@ CREATE TABLE statistics (
     name TEXT,
     draw_count INTEGER NOT NULL,
     measured_count INTEGER NOT NULL,
+    is_rough INTEGER NOT NULL,
     gpu_ns REAL,
     clocks INTEGER,
     share REAL,

@@ -51,6 +51,7 @@ CREATE TABLE snapshots (
     analyzed_at TEXT,
     cost_unit TEXT,
     frame_cost REAL,
+    is_rough INTEGER NOT NULL DEFAULT 0,
     failed_stages TEXT NOT NULL DEFAULT '[]',
     content_hash TEXT NOT NULL UNIQUE,
     file_name TEXT NOT NULL,

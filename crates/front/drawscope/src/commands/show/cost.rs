@@ -2,6 +2,7 @@
 
 use console::style;
 use drawscope_service::show::{Arguments, DrawDetail};
+use drawscope_service::top::CostUnit;
 
 use super::{Facts, listed, when};
 use crate::terminal::layout::heading;
@@ -17,12 +18,13 @@ pub fn summary(detail: &DrawDetail) -> String {
     facts.add("throttled", detail.snapshot.throttled.clone());
     let time = snapshot::time_with_interval(&draw.time);
     let is_timed = time.is_some();
-    facts.add("time", listed([time, share.clone().filter(|_| is_timed)]));
+    let by_clocks = detail.snapshot.cost_unit == Some(CostUnit::Clocks);
+    facts.add("time", listed([time, share.clone().filter(|_| !by_clocks)]));
     let samples = detail.time_samples.filter(|samples| *samples > 0);
     let samples = samples.map(|samples| counted(samples as usize, "sample", "samples"));
     facts.add("method", listed([draw.time.method.clone(), samples]));
     facts.add(if is_timed { "caution" } else { "no time" }, draw.time.reason.clone());
-    facts.add("clocks", listed([draw.clocks.map(|it| amount(it.0)), share.filter(|_| !is_timed)]));
+    facts.add("clocks", listed([draw.clocks.map(|it| amount(it.0)), share.filter(|_| by_clocks)]));
     facts.add("call", Some(format!("{}({})", draw.api_name, detail.parameters)));
     facts.add("arguments", arguments(&detail.arguments).filter(|_| detail.parameters.is_empty()));
     facts.add("id in source", detail.dc_id.clone());
