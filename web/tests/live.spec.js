@@ -10,6 +10,18 @@ test("an empty project offers the demo, and its job can be cancelled", async ({ 
   await expect(jobs.getByText("Cancelled", { exact: true })).toBeVisible();
 });
 
+test("a suggestion that comes late does not join what is being typed", async ({ page, open }) => {
+  const asked = new Promise((resolve) => page.route("**/api/app/packages?*", resolve));
+  await open("/?dialog=capture");
+  await button(page, "Connect").click();
+  const app = page.getByRole("combobox", { name: "App" });
+  await app.focus();
+  await (await asked).continue();
+  await expect(page.locator("#apps option")).toHaveCount(1);
+  await page.keyboard.insertText("vkcube");
+  await expect(app).toHaveValue("vkcube");
+});
+
 test("connect, launch, capture, then measure a shader edit", async ({ page, open }) => {
   await open("/settings");
   await page.getByLabel("Measure a capture for").selectOption("2");

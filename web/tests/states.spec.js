@@ -8,10 +8,12 @@ import {
   button,
   expect,
   expectRefusal,
+  fact,
   link,
   region,
   rows,
   submit,
+  tab,
   test,
 } from "./support/test.js";
 
@@ -257,6 +259,14 @@ test("typed text outlasts another view, a slow save and a failed refresh", async
   await expect(button(region(page, "Language models"), "Save")).toBeEnabled();
   await expect(page.getByLabel("chat_model")).toHaveValue("second");
   await expectRefusal(errors, 500);
+  await page.unrouteAll({ behavior: "wait" });
+  await button(page, "Try again").click();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+
+  await open("/captures/1/explorer?draw=20&tab=label");
+  await page.getByLabel("Detail").fill("Half a thought");
+  for (const name of ["State", "Label"]) await tab(page, name).click();
+  await expect(page.getByLabel("Detail")).toHaveValue("Half a thought");
 });
 
 test("a frame that is only the sum of its draws is an estimate in a trend and a comparison", async ({
@@ -282,4 +292,36 @@ test("a frame that is only the sum of its draws is an estimate in a trend and a 
   await open("/compare");
   await link(page, "1.1: ≈ 3.00 ms · 1 draw · 1 capture").click();
   await expect(region(page, "Base").locator(".time")).toHaveText("≈ 2.00 ms");
+});
+
+test("a comparison takes no missing cost for 0, and marks an estimated change", async ({
+  page,
+  open,
+  server,
+}) => {
+  const guessed = (ns, vertex_count) => ({ ...timed(ns, 2), method: "estimated", samples: 1, vertex_count });
+  const unmeasured = { ...timed(null, 1), method: null, reason: "the app ended first" };
+  const sides = {
+    base: [timed(1e6, 0), timed(2e6, 1), guessed(1e5, 3)],
+    new: [timed(1e6, 0), unmeasured, guessed(3e5, 900)],
+  };
+  for (const [name, draws] of Object.entries(sides)) {
+    writeFileSync(join(server.scratch, `${name}.csv`), csv(draws));
+    await server.run("import", `${name}.csv`);
+  }
+  await open("/compare?base=1&new=2");
+  await expect(page.getByRole("button", { name: /^Part 2/ })).toContainText("≈ +");
+  await button(page, "Passes").click();
+  await expect(fact(region(page, "Cost"), "Left out")).toHaveText("1 draw with no cost on the new side");
+  await expect(fact(region(page, "Cost"), "New")).toContainText("≈ 1.30 ms");
+  await expect(fact(region(page, "Cost"), "Difference")).toHaveCount(0);
+});
+
+test("a uniform is shown exactly", async ({ page, open, server }) => {
+  await importTable(server, TIMED);
+  const draw = await server.get("/api/data/draws/20?snapshot_id=1");
+  const uniforms = [{ size: 8, values: [{ name: "fade", type: "vec2", value: [0.99999, 1234.56] }] }];
+  await answerWith(page, "**/api/data/draws/20?*", { ...draw, uniforms });
+  await open("/captures/1/explorer?draw=20&tab=state");
+  await expect(region(page, "Uniforms")).toContainText("0.99999 1234.56");
 });

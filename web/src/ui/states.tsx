@@ -55,12 +55,20 @@ export function Loaded<T>({
   query: UseQueryResult<T>;
   children: (data: T) => ReactNode;
 }) {
-  if (query.isLoadingError) return <Failure error={query.error} retry={() => void query.refetch()} />;
+  const retry = () => void query.refetch();
+  if (query.isLoadingError) return <Failure error={query.error} retry={retry} />;
   if (query.isPending) return <Loading />;
   // What was shown stays, since it may hold typed text.
   return (
     <>
-      {query.isError && <Notice tone="error">This may be out of date: {query.error.message}</Notice>}
+      {query.isError && (
+        <Notice tone="error">
+          <div className="row">
+            <span className="grow">This may be out of date: {query.error.message}</span>
+            <Button onClick={retry}>Try again</Button>
+          </div>
+        </Notice>
+      )}
       {children(query.data)}
     </>
   );

@@ -72,15 +72,9 @@ export function Category({ name }: { name: string | null | undefined }) {
   );
 }
 
-/** Draws' times do not add up to their frame's, as their clocks do. */
-export const isFrameEstimated = ({ gpu_ns: ns, method, cost_unit: unit }: Schemas["SnapshotSummary"]) =>
-  ns == null ? unit !== "clocks" : method === "estimated";
-
 /** The frame's time or, where it has none, what its draws add up to. */
 export function FrameCost({ snapshot }: { snapshot: Schemas["SnapshotSummary"] }) {
   const { gpu_ns: ns, frame_cost: sum, reason } = snapshot;
   const inClocks = ns == null && snapshot.cost_unit === "clocks";
-  return (
-    <Cost value={ns ?? sum} inClocks={inClocks} estimated={isFrameEstimated(snapshot)} reason={reason} />
-  );
+  return <Cost value={ns ?? sum} inClocks={inClocks} estimated={snapshot.is_rough} reason={reason} />;
 }

@@ -7,7 +7,7 @@ import { Facts, Panel, Section } from "../../ui/layout";
 import { Notice } from "../../ui/states";
 import { Cost } from "../../ui/values";
 import { type Comparison, signed, signedPercent, span } from "./api";
-import type { Row } from "./rows";
+import { isEstimated, markOf, type Row } from "./rows";
 import { Verdict } from "./Verdict";
 
 const LINE_TONES: Record<string, string> = { "+": "added", "-": "removed", "@": "faint" };
@@ -30,7 +30,7 @@ export function Change({
       <span className="row">
         <Cost
           value={value}
-          estimated={"draw" in place && place.estimated}
+          estimated={isEstimated(place) || !!cost.gap?.[at ? "new_draws" : "base_draws"]}
           inClocks={unit === "clocks"}
           reason={value == null ? cost.reason : undefined}
         />
@@ -50,11 +50,18 @@ export function Change({
           facts={[
             ["Base", side(0, cost.base)],
             ["New", side(1, cost.new)],
-            ["Difference", cost.base != null && cost.new != null && signed(cost.new - cost.base, unit)],
+            [
+              "Difference",
+              !cost.gap &&
+                cost.base != null &&
+                cost.new != null &&
+                (row.places.some(isEstimated) ? "≈ " : "") + signed(cost.new - cost.base, unit),
+            ],
             [
               cost.is_of_pass ? "Going by its pass" : "At equal speed",
-              cost.delta == null ? words(cost.reason ?? "") : signed(cost.delta, unit),
+              cost.delta == null ? words(cost.reason ?? "") : markOf(row) + signed(cost.delta, unit),
             ],
+            ["Left out", cost.delta != null && cost.reason],
             ["95% interval", span(cost, unit)],
             ["Of the frame", cost.share != null && signedPercent(cost.share)],
           ]}

@@ -8,7 +8,7 @@ import { overviewUrl, useChoice, useParam } from "../../lib/url";
 import { Segments } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
 import { Loaded, Notice } from "../../ui/states";
-import { Cost, isFrameEstimated } from "../../ui/values";
+import { Cost } from "../../ui/values";
 import { Picture } from "../../viewers/Picture";
 import { type Comparison as Compared, signed, signedPercent, span, useComparison } from "./api";
 import { Change } from "./Change";
@@ -32,13 +32,10 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
   const chosen = rows.find((row) => row.key === key) ?? rows[0];
   const last = (side: Compared["base"]) => snapshots.find((it) => it.id === side.at(-1)?.snapshot_id);
   const sides = [last(compared.base), last(compared.new)] as const;
-  const total = (value: number | null | undefined, of: Snapshot | undefined) => (
-    <Cost
-      value={value}
-      inClocks={unit === "clocks"}
-      estimated={unit === "ns" && of && isFrameEstimated(of)}
-    />
-  );
+  const total = (value: number | null | undefined, side: Compared["base"]) => {
+    const isRough = snapshots.some((it) => it.is_rough && side.some((own) => own.snapshot_id === it.id));
+    return <Cost value={value} inClocks={unit === "clocks"} estimated={isRough} />;
+  };
   return (
     <>
       {compared.obstacles.map((text) => (
@@ -48,13 +45,13 @@ function Shown({ compared, snapshots }: { compared: Compared; snapshots: Snapsho
       ))}
       <div className="compare-frames">
         <Side title="Base" snapshot={sides[0]} of={[compared.base.length, noise.base_runs]}>
-          {total(frame.base, sides[0])}
+          {total(frame.base, compared.base)}
         </Side>
         <section className="panel compare-total" aria-label="The frame's change">
           <Total compared={compared} />
         </section>
         <Side title="New" snapshot={sides[1]} of={[compared.new.length, noise.new_runs]}>
-          {total(frame.new, sides[1])}
+          {total(frame.new, compared.new)}
         </Side>
       </div>
       {compared.spike && <Spike spike={compared.spike} />}
@@ -91,13 +88,15 @@ function Total({ compared: { frame, unit, drift } }: { compared: Compared }) {
       </>
     );
   const share = signedPercent(frame.share ?? 0);
-  if (drift == null || Math.abs(drift) < 0.005)
+  // Two sums that hold different draws cannot be set against each other.
+  if (frame.gap || frame.reason || drift == null || Math.abs(drift) < 0.005)
     return (
       <>
         <Verdict cost={frame} />
         <strong className={`number ${frame.verdict}`}>{share}</strong>
         <span className="number">{signed(delta, unit)}</span>
         <span className="faint number">{span(frame, unit)}</span>
+        {frame.reason && <span className="soft">{words(frame.reason)}</span>}
       </>
     );
   return (

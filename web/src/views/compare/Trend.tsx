@@ -90,7 +90,7 @@ function Chart({ series: { points, unit } }: { series: Schemas["TrendSeries"] })
         <polyline points={points.map((it, at) => `${across(at)},${down(it.cost)}`).join(" ")} />
         {points.map((point, at) => {
           const { version, snapshot_ids: ids } = point;
-          const figure = (point.is_estimated ? "≈ " : "") + cost(point.cost, unit);
+          const figure = (point.is_rough ? "≈ " : "") + cost(point.cost, unit);
           const said = joined(
             `${version}: ${figure}`,
             point.cost_low < point.cost_high &&

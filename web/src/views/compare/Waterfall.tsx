@@ -7,12 +7,13 @@ import { Button } from "../../ui/controls";
 import { Empty } from "../../ui/states";
 import { Missing } from "../../ui/values";
 import { type Comparison, signed, span, type Unit } from "./api";
-import type { Level, Row } from "./rows";
+import { isReal, type Level, markOf, type Row } from "./rows";
 
 const FIRST_ROWS = 14;
 
 interface Step {
   from: number;
+  mark?: string;
   cost: Partial<Schemas["CostChange"]>;
 }
 
@@ -36,13 +37,19 @@ export function Waterfall({
       </Empty>
     );
   const { frame, unit } = compared;
+  const unlisted = level === "draws" ? compared.unlisted_draws : 0;
   const shown = showsAll ? rows : rows.slice(0, FIRST_ROWS);
   const starts = shown.reduce((all, row, at) => [...all, (all[at] ?? 0) + (row.cost.delta ?? 0)], [0]);
-  const steps = shown.map((row, at) => ({ ...row, from: starts[at] ?? 0 }));
+  const steps = shown.map((row, at) => ({ ...row, from: starts[at] ?? 0, mark: markOf(row) }));
   const sum = starts.at(-1) ?? 0;
+  // It has no verdict of its own, and must not pass for noise while it holds real changes.
+  const isNoise = !rows.slice(shown.length).some((it) => isReal(it.cost)) && !unlisted;
   const rest: Step = {
     from: sum,
-    cost: { delta: frame.delta == null ? null : frame.delta - sum, verdict: "within_noise" },
+    cost: {
+      delta: frame.delta == null ? null : frame.delta - sum,
+      verdict: isNoise ? "within_noise" : undefined,
+    },
   };
   const total: Step = { from: 0, cost: frame };
   const ends = [...steps, rest, total].flatMap(({ from, cost }) =>
@@ -50,7 +57,6 @@ export function Waterfall({
   );
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
   const at = (value: number) => (100 * (value - least)) / (most - least || 1);
-  const unlisted = level === "draws" ? compared.unlisted_draws : 0;
 
   return (
     <div className="waterfall">
@@ -91,22 +97,30 @@ export function Waterfall({
 }
 
 /** Hollow within the noise. The line is the 95% interval. */
-function Bar({ step: { from, cost }, at, unit }: { step: Step; at: (value: number) => number; unit: Unit }) {
+function Bar({
+  step: { from, cost, mark = "" },
+  at,
+  unit,
+}: {
+  step: Step;
+  at: (value: number) => number;
+  unit: Unit;
+}) {
   const between = (a: number, b: number) => ({
     left: `${at(from + Math.min(a, b))}%`,
     width: `${Math.abs(at(b) - at(a))}%`,
   });
   return (
     <>
-      <span className={`track ${cost.verdict}`} aria-hidden>
+      <span className={`track ${cost.verdict ?? "mixed"}`} aria-hidden>
         <span className="zero" style={{ left: `${at(0)}%` }} />
         {cost.delta != null && <span className="bar" style={between(0, cost.delta)} />}
         {cost.delta_low != null && cost.delta_high != null && (
           <span className="whisker" style={between(cost.delta_low, cost.delta_high)} />
         )}
       </span>
-      <span className={`number ${cost.verdict}`}>
-        {cost.delta == null ? <Missing reason={cost.reason} /> : signed(cost.delta, unit)}
+      <span className={`number ${cost.verdict ?? "mixed"}`}>
+        {cost.delta == null ? <Missing reason={cost.reason} /> : mark + signed(cost.delta, unit)}
       </span>
     </>
   );

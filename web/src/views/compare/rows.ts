@@ -29,6 +29,11 @@ const statusOf = (status: Schemas["PairStatus"], isMoved = false) =>
 
 export const isReal = ({ verdict }: Schemas["CostChange"]) => verdict === "slower" || verdict === "faster";
 
+export const isEstimated = (place: Place) => !!place && "draw" in place && place.estimated;
+
+/** "≈ " for a change that rests on an estimate. */
+export const markOf = ({ places, cost }: Row) => (places.some(isEstimated) && !cost.is_of_pass ? "≈ " : "");
+
 /** Changes beyond the noise first. */
 export function rowsOf(compared: Comparison, level: Level): Row[] {
   if (level === "draws") {

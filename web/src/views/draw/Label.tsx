@@ -1,5 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
+import type { ChangeEvent } from "react";
+import { refresh } from "../../api/events";
 import { correctLabel, resetLabel, useCategories, useDraws } from "../../api/frame";
+import { useDraft } from "../../lib/useDraft";
 import { Button, Field } from "../../ui/controls";
 import { Facts, Section } from "../../ui/layout";
 import { ErrorNotice } from "../../ui/states";
@@ -19,16 +22,29 @@ export function Label({ snapshot, draw }: DrawProps) {
   const categories = [
     ...new Set([...(useCategories().data ?? []), ...(useDraws(snapshot.id).data?.category.values ?? [])]),
   ];
+  const [draft, setDraft] = useDraft<typeof saved>(`label ${snapshot.content_hash} ${draw.api_id}`);
+  const saved = {
+    category: label?.category ?? "",
+    subcategory: label?.subcategory ?? "",
+    detail: (label?.source === "user" && label.detail) || "",
+  };
+  const typed = draft ?? saved;
+  const field = (name: keyof typeof saved) => ({
+    value: typed[name],
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => setDraft({ ...typed, [name]: target.value }),
+  });
   const change = useMutation({
-    mutationFn: (form?: FormData) => {
-      if (!form) return resetLabel(snapshot.id, draw.api_id);
-      const field = (name: string) => String(form.get(name)).trim();
-      return correctLabel(snapshot.id, draw.api_id, {
-        category: field("category"),
-        subcategory: field("subcategory"),
-        detail: field("detail"),
-      });
+    async mutationFn(sent: typeof saved | null) {
+      if (!sent) await resetLabel(snapshot.id, draw.api_id);
+      else {
+        const { category, subcategory, detail } = sent;
+        const trimmed = { category: category.trim(), subcategory: subcategory.trim(), detail: detail.trim() };
+        await correctLabel(snapshot.id, draw.api_id, trimmed);
+      }
+      await refresh("snapshot", snapshot.id, "draw", draw.api_id);
     },
+    // What was typed meanwhile is still to be saved.
+    onSuccess: (_, sent) => (!sent || sent === draft) && setDraft(null),
   });
   return (
     <div className="scroll">
@@ -48,19 +64,18 @@ export function Label({ snapshot, draw }: DrawProps) {
       <Relabel key={draw.api_id} snapshot={snapshot} draw={draw} />
       <Section title="Correct it" note="A correction outlives any later analysis">
         <form
-          key={JSON.stringify(label)}
           className="stack"
           onSubmit={(event) => {
             event.preventDefault();
-            change.mutate(new FormData(event.currentTarget));
+            change.mutate(typed);
           }}
         >
           <div className="row">
             <Field label="Category">
-              <input name="category" list="categories" required defaultValue={label?.category} />
+              <input list="categories" required {...field("category")} />
             </Field>
             <Field label="Subcategory">
-              <input name="subcategory" defaultValue={label?.subcategory} />
+              <input {...field("subcategory")} />
             </Field>
           </div>
           <datalist id="categories">
@@ -69,7 +84,7 @@ export function Label({ snapshot, draw }: DrawProps) {
             ))}
           </datalist>
           <Field label="Detail">
-            <input name="detail" defaultValue={label?.source === "user" ? label.detail : ""} />
+            <input {...field("detail")} />
           </Field>
           <ErrorNotice error={change.error} />
           <div className="row">
@@ -77,7 +92,7 @@ export function Label({ snapshot, draw }: DrawProps) {
               Save label
             </Button>
             {label?.source === "user" && (
-              <Button disabled={change.isPending} onClick={() => change.mutate(undefined)}>
+              <Button disabled={change.isPending} onClick={() => change.mutate(null)}>
                 Remove the correction
               </Button>
             )}

@@ -52,6 +52,7 @@ export function ShaderTrial({
           <Button disabled={source === original} onClick={() => edit(original)}>
             Revert
           </Button>
+          {source !== original && <span className="badge accent">Edited</span>}
           <span className="faint clip" title={app}>
             In the next frame of {app}
           </span>

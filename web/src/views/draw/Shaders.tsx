@@ -112,7 +112,10 @@ export function Shaders({ snapshot, draw }: DrawProps) {
       <div className="details shader-facts stack tight">
         <Statistics shader={shader} draw={draw} />
         {isEditable && !session && (
-          <p className="faint">To edit it and measure the gain, launch its app under New capture.</p>
+          <p className="faint">
+            To edit it and measure the gain, launch its app under New capture. An earlier edit comes back
+            then.
+          </p>
         )}
       </div>
     </>

@@ -1,24 +1,21 @@
 import type { ReactNode } from "react";
 import type { Schemas } from "../../api/client";
-import { bytes, decimal, joined, words } from "../../lib/format";
+import { bytes, joined, words } from "../../lib/format";
 import { Facts, Section } from "../../ui/layout";
 import type { DrawProps } from "./DrawPane";
 
 const equation = (it: Schemas["BlendEquation"]) => `${it.operation}(${it.source}, ${it.destination})`;
 const onOff = (isOn: boolean) => (isOn ? "On" : "Off");
 
-const scalarText = (value: unknown) =>
-  typeof value === "number" && !Number.isInteger(value) ? decimal(value) : String(value);
-
 /** A line for each column of a matrix, or each four of a long array, with numbers one above another. */
 function valueText(value: unknown): string {
-  if (!Array.isArray(value)) return scalarText(value);
-  const width = value.flat(Infinity).reduce<number>((most, it) => Math.max(most, scalarText(it).length), 0);
+  if (!Array.isArray(value)) return String(value);
+  const width = value.flat(Infinity).reduce<number>((most, it) => Math.max(most, String(it).length), 0);
   const lines = (items: unknown[]): string =>
     items
       .map((it, at) => {
         if (Array.isArray(it)) return `${lines(it)}\n`;
-        return scalarText(it).padStart(width) + (at % 4 === 3 ? "\n" : "  ");
+        return String(it).padStart(width) + (at % 4 === 3 ? "\n" : "  ");
       })
       .join("")
       .trimEnd();
@@ -43,7 +40,7 @@ function Values({ rows }: { rows: ReactNode[][] }) {
   );
 }
 
-export function State({ draw }: DrawProps) {
+export function State({ snapshot, draw }: DrawProps) {
   const { state, pipeline, buffers, uniforms, state_calls: calls } = draw;
   return (
     <div className="scroll">
@@ -110,7 +107,9 @@ export function State({ draw }: DrawProps) {
           key={at}
           title={block.name ?? "Uniforms"}
           note={joined(
-            block.set == null ? "Push constants" : `Set ${block.set}, binding ${block.binding}`,
+            // OpenGL ES has neither, and its blocks' numbers are only their order.
+            snapshot.api === "Vulkan" &&
+              (block.set == null ? "Push constants" : `Set ${block.set}, binding ${block.binding}`),
             bytes(block.size),
           )}
         >

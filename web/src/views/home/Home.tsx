@@ -38,21 +38,25 @@ export function Home() {
   const picker = useRef<HTMLInputElement>(null);
 
   const demo = useMutation({ mutationFn: () => recordDemo(measureFor).finally(() => refresh("snapshots")) });
+  const [failures, setFailures] = useState<string[]>([]);
+  const fail = (name: string, cause: string) => setFailures((all) => [...all, `${name}: ${cause}`]);
   const imports = useMutation({
     /** One file that is refused does not stop the rest. */
     mutationFn: async ({ files, folders = [] }: { files: File[]; folders?: string[] }) => {
-      const failures = folders.map(
-        (name) =>
-          `${name}: a browser cannot send a folder. Run "drawscope import" on it; it then appears here.`,
-      );
+      for (const name of folders)
+        fail(name, 'a browser cannot send a folder. Run "drawscope import" on it; it then appears here.');
       for (const file of files) {
         await importFile(file, { project_id: project?.id, version_id: version?.id }).catch((error: Error) =>
-          failures.push(`${file.name}: ${error.message}`),
+          fail(file.name, error.message),
         );
       }
-      return failures;
     },
   });
+  function start(files: File[], folders?: string[]) {
+    // Those of a batch that is still running have not been seen yet.
+    if (!imports.isPending) setFailures([]);
+    imports.mutate({ files, folders });
+  }
 
   function drag(event: DragEvent) {
     if (!event.dataTransfer.types.includes("Files")) return;
@@ -63,10 +67,10 @@ export function Home() {
     if (event.type !== "drop") return;
     const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
     const folders = entries.flatMap((entry) => (entry?.isDirectory ? entry.name : []));
-    imports.mutate({
-      files: [...event.dataTransfer.files].filter(({ name }) => !folders.includes(name)),
+    start(
+      [...event.dataTransfer.files].filter(({ name }) => !folders.includes(name)),
       folders,
-    });
+    );
   }
 
   const demoButton = (
@@ -116,7 +120,7 @@ export function Home() {
             multiple
             hidden
             onChange={({ target }) => {
-              imports.mutate({ files: [...(target.files ?? [])] });
+              start([...(target.files ?? [])]);
               target.value = "";
             }}
           />
@@ -126,7 +130,7 @@ export function Home() {
             <Notice>Importing {imports.variables.files.map((file) => file.name).join(", ")}</Notice>
           )}
           <RunningJobs kinds={["Import", "Demo"]} />
-          {imports.data?.map((failure, at) => (
+          {failures.map((failure, at) => (
             <Notice key={at} tone="error">
               {failure}
             </Notice>

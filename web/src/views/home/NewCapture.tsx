@@ -134,6 +134,8 @@ export function NewCapture(chosen: Filing) {
               list="apps"
               required
               value={command}
+              // Or a suggestion that comes late would join what is being typed.
+              onFocus={() => setCommand(command)}
               onChange={({ target }) => setCommand(target.value)}
             />
             <datalist id="apps">
