@@ -52,7 +52,7 @@ test("a chat of several tool rounds links its draws, and is saved", async ({ pag
   await ask("Why is it slow?");
 
   async function expectAnswer() {
-    await expect(chat.getByRole("note")).toHaveText(/which no tool gave: 9.87 ms$/);
+    await expect(chat.getByRole("note")).toHaveText(/which no tool gave: 9.87\sms$/);
     await expect(chat.getByRole("link")).toHaveText(["chat-costs.md", "Draw 30", "This", "10"]);
     await expect(chat.locator("summary code")).toHaveText(["get_draw_calls", "make_chart", "save_report"]);
     await expect(chat.getByRole("figure", { name: "Costs" })).toContainText(/4.00 ms.*not measured/);

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, LoaderCircle, Minus } from "lucide-react";
 import { memo } from "react";
 import { Link } from "wouter";
-import { count, joined, plural, words } from "../../lib/format";
+import { count, joined, plural, unbroken, words } from "../../lib/format";
 import { withParams } from "../../lib/url";
 import { Notice } from "../../ui/states";
 import { Answer } from "./Answer";
@@ -24,7 +24,9 @@ export const TurnView = memo(function TurnView({ turn, isRunning }: { turn: Turn
       )}
       {isRunning && <LoaderCircle className="spin faint" role="status" aria-label="Answering" />}
       {!!figures?.length && (
-        <Notice tone="warning">The model's own figures, which no tool gave: {figures.join("; ")}</Notice>
+        <Notice tone="warning">
+          The model's own figures, which no tool gave: {unbroken(figures.join("; "))}
+        </Notice>
       )}
       {error === "cancelled" ? (
         <p className="faint">Stopped</p>
