@@ -76,5 +76,6 @@ export function Category({ name }: { name: string | null | undefined }) {
 export function FrameCost({ snapshot }: { snapshot: Schemas["SnapshotSummary"] }) {
   const { gpu_ns: ns, frame_cost: sum, reason } = snapshot;
   const inClocks = ns == null && snapshot.cost_unit === "clocks";
-  return <Cost value={ns ?? sum} inClocks={inClocks} estimated={snapshot.is_rough} reason={reason} />;
+  const isRough = snapshot.is_rough && (ns == null || snapshot.cost_unit === "ns");
+  return <Cost value={ns ?? sum} inClocks={inClocks} estimated={isRough} reason={reason} />;
 }

@@ -1,8 +1,8 @@
 //! A frame with the look-ups that every stage needs. Draws are named by their index.
 
 use drawscope_capture::{
-    Attachment, AttachmentRole, Buffer, Draw, DrawKind, Frame, Image, Mesh, Pass, Pipeline,
-    RenderState, Shader, ShaderStatistics, Stage, Texture,
+    Attachment, AttachmentRole, Buffer, Draw, DrawKind, Frame, Image, Mesh, Pass, PassKind,
+    Pipeline, RenderState, Shader, ShaderStatistics, Stage, Texture,
 };
 use rustc_hash::FxHashMap;
 
@@ -70,6 +70,16 @@ impl<'a> FrameView<'a> {
         let ns =
             pass.and_then(|id| self.frame.passes[id as usize].time.ns()).filter(|ns| *ns > 0.0);
         ns.and_then(|ns| self.share_of_ns(ns)).map_or(share, |most| share.min(most))
+    }
+
+    /// Whether the pass's time is the sum of its dispatches or copies, and lacks some of them.
+    pub fn is_pass_short(&self, at: usize) -> bool {
+        let pass = &self.frame.passes[at];
+        let dispatches = self.pass_draws[at].iter().filter(|_| pass.kind == PassKind::Compute);
+        let copies = pass.transfers.iter().filter(|_| pass.kind == PassKind::Transfer);
+        let times = dispatches.map(|&draw| &self.draw(draw).time).chain(copies.map(|it| &it.time));
+        let mut is_timed = times.map(|time| time.ns().is_some());
+        is_timed.clone().any(|it| it) && !is_timed.all(|it| it)
     }
 
     pub fn pass(&self, draw: &Draw) -> Option<&'a Pass> {

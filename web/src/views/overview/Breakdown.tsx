@@ -4,12 +4,12 @@ import { useDraws, useGroups, usePasses, useShaderPipelines } from "../../api/fr
 import type { Snapshot } from "../../api/snapshots";
 import { type Bar, Bars } from "../../charts/Bars";
 import { categoryColor } from "../../lib/colors";
-import { CostSum, costsOf, type Draws, isEstimated, textAt } from "../../lib/draws";
+import { CostSum, costsOf, isEstimated, textAt } from "../../lib/draws";
 import { percent } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 import { Button } from "../../ui/controls";
 import { Panel } from "../../ui/layout";
-import { Empty, Loaded, slowest } from "../../ui/states";
+import { Empty, Loaded } from "../../ui/states";
 import { Cost } from "../../ui/values";
 
 type By = "category" | "pass" | "shader";
@@ -18,7 +18,9 @@ const SHOWN_AT_FIRST = 6;
 const SHOWN_AT_MOST = 100;
 
 /** For each category or shader, its draws' sum, which knows how much of it is estimated. */
-function useSums(snapshot: Snapshot, by: By, draws?: Draws, pipelines?: Map<unknown, number[]>) {
+function useSums(snapshot: Snapshot, by: By) {
+  const draws = useDraws(snapshot.id).data;
+  const pipelines = useShaderPipelines(snapshot.id, by === "shader").data;
   return useMemo(() => {
     const sums = new Map<unknown, CostSum>();
     if (!draws || by === "pass" || (by === "shader" && !pipelines)) return sums;
@@ -43,8 +45,7 @@ function useSums(snapshot: Snapshot, by: By, draws?: Draws, pipelines?: Map<unkn
 export function Breakdown({ snapshot, by }: { snapshot: Snapshot; by: By }) {
   const [showsMore, setShowsMore] = useState(false);
   const costs = costsOf(snapshot);
-  const [draws, pipelines] = [useDraws(snapshot.id), useShaderPipelines(snapshot.id, by === "shader")];
-  const sums = useSums(snapshot, by, draws.data, pipelines.data);
+  const sums = useSums(snapshot, by);
   const groups = useGroups(snapshot.id, by, SHOWN_AT_MOST);
   const passes = usePasses(snapshot.id);
 
@@ -73,7 +74,7 @@ export function Breakdown({ snapshot, by }: { snapshot: Snapshot; by: By }) {
       ? passes.data
           ?.toSorted((a, b) => (costs.of(b) ?? -1) - (costs.of(a) ?? -1))
           .slice(0, SHOWN_AT_MOST)
-          .map((it) => bar(it.pass_id, it.name, costs.of(it), it.share, it.method === "estimated", it.reason))
+          .map((it) => bar(it.pass_id, it.name, costs.of(it), it.share, it.is_rough, it.reason))
       : groups.data?.map((it) => {
           const key = by === "category" ? it.name : it.group_id;
           return bar(
@@ -81,13 +82,13 @@ export function Breakdown({ snapshot, by }: { snapshot: Snapshot; by: By }) {
             it.name ?? (key == null ? `No ${by}` : `Shader ${key}`),
             costs.of(it),
             it.share,
-            sums.get(key)?.isRough,
+            it.is_rough,
             sums.get(key)?.caveat,
           );
         });
   return (
     <Panel title={`Cost by ${by}`} note={by === "shader" && "A draw counts for each of its shaders"}>
-      <Loaded<unknown> query={by === "pass" ? passes : slowest(groups, draws, by === "shader" && pipelines)}>
+      <Loaded<unknown> query={by === "pass" ? passes : groups}>
         {() =>
           bars?.length ? (
             <>

@@ -55,7 +55,7 @@ fn header(summary: &SnapshotSummary) -> String {
     text += &wrap(&clean(&facts.into_iter().flatten().cloned().collect::<Vec<_>>().join(", ")), 0);
 
     let cost = snapshot::time_with_interval(&summary.time)
-        .filter(|_| !summary.is_rough)
+        .filter(|_| !snapshot::is_rough(summary))
         .or_else(|| snapshot::frame_cost(summary));
     let cost = cost.unwrap_or_else(|| "not measured".to_owned());
     let draws = counted(summary.draw_count, "draw", "draws");
@@ -131,7 +131,7 @@ fn passes(top: &Top) -> String {
             time: &pass.time,
             clocks: pass.clocks,
             share: pass.share,
-            is_rough: false,
+            is_rough: pass.is_rough && pass.share.is_some(),
             about: vec![
                 count(pass.draw_count as u64),
                 size.unwrap_or_default(),
@@ -228,7 +228,7 @@ fn table(top: &Top, title: String, id: &str, about: &[&str], lines: Vec<Line>) -
         text += &footnote("~ a share of its group's measured time, not measured by itself");
     }
     if lines.iter().any(|line| line.is_rough) {
-        text += &footnote("~ over a tenth of it is estimated, or it lacks a draw");
+        text += &footnote("~ over a tenth of it is estimated, or it lacks a part");
     }
     text + &reasons.footnotes()
 }

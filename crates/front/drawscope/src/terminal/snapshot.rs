@@ -2,7 +2,7 @@
 
 use console::style;
 use drawscope_capture::Label;
-use drawscope_service::top::{ExperimentRow, FindingRow, Saving, SnapshotSummary, Time};
+use drawscope_service::top::{CostUnit, ExperimentRow, FindingRow, Saving, SnapshotSummary, Time};
 
 use super::clean;
 use super::layout::wrap;
@@ -18,8 +18,14 @@ pub fn title(snapshot: &SnapshotSummary) -> String {
 /// The frame's time, else its clocks.
 pub fn frame_cost(snapshot: &SnapshotSummary) -> Option<String> {
     let clocks = snapshot.clocks.map(|clocks| format!("{} clocks", amount(clocks.0)));
-    let mark = if snapshot.is_rough { "~" } else { "" };
+    let mark = if is_rough(snapshot) { "~" } else { "" };
     Some(mark.to_owned() + &snapshot.time.gpu_ns.map(duration).or(clocks)?)
+}
+
+/// Of the figure that `frame_cost` gives, which is a time even where draws are ranked by clocks.
+pub fn is_rough(snapshot: &SnapshotSummary) -> bool {
+    snapshot.is_rough
+        && (snapshot.time.gpu_ns.is_none() || snapshot.cost_unit == Some(CostUnit::Ns))
 }
 
 pub fn is_estimate(time: &Time) -> bool {

@@ -50,6 +50,20 @@ fn the_json_has_exact_figures_and_null_for_what_was_not_measured() {
 }
 
 #[test]
+fn sums_that_lack_a_draw_are_marked() {
+    let project = Project::new();
+    let mut frame = counted("run", 12);
+    frame.draws[0].counters.fill(None);
+    add(&project, &frame);
+    assert_lines(&project.ok(&["list"]), &["~7,700 clocks"]);
+    assert_lines(
+        &project.ok(&["top"]),
+        &["GPU frame: ~7,700 clocks", "0 ~7,700", "it lacks a part"],
+    );
+    assert_lines(&project.ok(&["top", "--by", "pass"]), &["0 ~7,700"]);
+}
+
+#[test]
 fn an_import_ranks_by_clocks() {
     let project = Project::new();
     add(&project, &counted("run", 12));

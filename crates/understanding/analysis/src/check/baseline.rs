@@ -48,7 +48,9 @@ impl Judge<'_> {
         let is_unchanged = self.diff.passes.iter().all(|pass| pass.is_same_work);
         if self.is_regression(cost, PairStatus::Paired) {
             case(name, CheckOutcome::Failed, change)
-        } else if self.gap_may_hide(cost) {
+        } else if self.gap_may_hide(cost)
+            || (cost.verdict == CostVerdict::Unmeasured && cost.gap.is_none())
+        {
             case(name, CheckOutcome::CannotTell, change)
         } else if self.is_over(cost) {
             case(name, CheckOutcome::CannotTell, hidden_by_noise(&change))

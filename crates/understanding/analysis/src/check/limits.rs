@@ -204,7 +204,7 @@ fn judge_cost(
     if let Some(flaw) = side.frames.iter().flat_map(|known| flaws(known.view.frame)).next() {
         return (CheckOutcome::CannotTell, flaw);
     }
-    let (mut totals, mut missing, mut estimated) = (Vec::new(), None, 0.0_f64);
+    let (mut totals, mut missing, mut estimated, mut headroom) = (Vec::new(), None, 0.0, 0.0);
     for (at, Selection { passes, draws }) in selections.iter().enumerate() {
         let view = &side.frames[at].view;
         let is_loose = |draw: &usize| {
@@ -214,7 +214,8 @@ fn judge_cost(
         let total = side.total(at, (passes, &loose), unit);
         let lacks = [(total.missing_draws, "draws"), (total.missing_passes, "passes")];
         missing = missing.max(lacks.into_iter().find(|(count, _)| *count > 0));
-        estimated = estimated.max(total.estimated);
+        estimated += total.estimated / selections.len() as f64;
+        headroom += total.headroom / selections.len() as f64;
         totals.extend(total.cost.map(|cost| (side.runs[at], cost)));
     }
     if totals.is_empty() {
@@ -247,7 +248,7 @@ fn judge_cost(
         [level.cost(), low.exp(), high.exp(), most].map(|cost| cost_text(cost, Some(unit)));
     let message = format!("{cost} ({low} to {high}) of {allowed} allowed");
     let excess = Quantity { value: level.log - most.ln(), variance };
-    if excess.value > 0.0 && level.cost() - estimated <= most {
+    if (level.cost() - estimated..level.cost() + headroom).contains(&most) {
         let part = cost_text(estimated, Some(unit));
         let message = format!(
             "{cost} of {allowed} allowed, but {part} of it is only estimated: set a budget for its pass, or raise --measure-for"

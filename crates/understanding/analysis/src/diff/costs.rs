@@ -176,11 +176,17 @@ impl<'a> Costs<'a> {
         let costs = self.frames.map(|cost| Some(cost).filter(|cost| *cost > 0.0));
         let least_new = self.passes.iter().filter_map(PassPair::least_new).reduce(|a, b| a + b);
         let mut change = self.change(costs, (changes.reduce(add), 1.0), || None);
-        let lone: f64 = self
-            .lone_passes()
-            .filter_map(|row| self.passes[row].costs().into_iter().flatten().next())
-            .sum();
-        if change.verdict == CostVerdict::WithinNoise && lone > SLIGHT * self.whole {
+        let lacks = |side: usize| {
+            let on_other = self.lone_passes().filter_map(|row| self.passes[row].costs()[1 - side]);
+            on_other.sum::<f64>() > SLIGHT * self.whole
+        };
+        let is_open = match change.verdict {
+            CostVerdict::Slower => lacks(0),
+            CostVerdict::Faster => lacks(1),
+            CostVerdict::WithinNoise => lacks(0) || lacks(1),
+            CostVerdict::Unmeasured => false,
+        };
+        if is_open {
             change.verdict = CostVerdict::Unmeasured;
             change.reason = Some("a pass has a time on one side alone".to_owned());
         }

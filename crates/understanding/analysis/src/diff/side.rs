@@ -48,9 +48,11 @@ pub struct Total {
     pub cost: Option<Quantity>,
     /// The part of it that is estimates, whose errors do not cancel as those of measurements do.
     pub estimated: f64,
+    /// How much more the estimates could come to.
+    pub headroom: f64,
     /// A clear or a copy without a cost is not missed.
     pub missing_draws: usize,
-    /// Passes that have neither a time nor draws.
+    /// Passes that have neither a time nor draws, or whose time lacks a command.
     pub missing_passes: usize,
 }
 
@@ -199,15 +201,18 @@ impl<'a> Side<'a> {
         let is_lost = |at: &&&usize| unit == CostUnit::Ns && view.pass_draws[***at].is_empty();
         let estimate = |at: &usize| {
             let time = &view.draw(*at).time;
-            time.ns().filter(|_| unit == CostUnit::Ns && time.method == Some(Method::Estimated))
+            time.estimate.filter(|_| unit == CostUnit::Ns && time.method == Some(Method::Estimated))
         };
+        let estimates = terms.clone().filter_map(estimate);
+        let short = timed.iter().filter(|at| view.is_pass_short(***at)).count();
         let timed = timed.into_iter().filter_map(|at| Some(of_passes[*at]?.0));
         let costs: Vec<_> = timed.chain(terms.clone().filter_map(|at| of_draws[*at])).collect();
         Total {
             cost: (!costs.is_empty()).then(|| costs.into_iter().sum()),
-            estimated: terms.clone().filter_map(estimate).sum(),
+            estimated: estimates.clone().map(|it| it.ns).sum(),
+            headroom: estimates.filter_map(|it| Some(it.interval?.high_ns - it.ns)).sum(),
             missing_draws: terms.filter(is_missed).count(),
-            missing_passes: summed.iter().filter(is_lost).count(),
+            missing_passes: summed.iter().filter(is_lost).count() + short,
         }
     }
 }

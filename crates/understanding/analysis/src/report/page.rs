@@ -34,7 +34,7 @@ pub struct Page<'a> {
     tables: Vec<Table>,
     costliest: Vec<DrawRow>,
     correlations: Vec<Correlation>,
-    notes: Vec<&'a String>,
+    notes: Vec<String>,
     version: &'static str,
     t: Words,
 }
@@ -76,6 +76,7 @@ impl<'a> Page<'a> {
         let timeline = Timeline::new(sources);
         let findings = findings::cards(sources, language, pictures, timeline.as_ref());
         let of_time = frame.time.reason.as_ref().filter(|_| view.costs.unit == Some(CostUnit::Ns));
+        let of_time = of_time.map(|reason| format!("{}: {reason}", words.term("gpu", "time")));
         Self {
             name,
             about: about(frame, &words),
@@ -99,7 +100,10 @@ impl<'a> Page<'a> {
             tables: tables::breakdowns(sources),
             costliest: tables::costliest(sources),
             correlations: tables::correlations(sources),
-            notes: of_time.into_iter().chain(&frame.notes).chain(&pictures.problems).collect(),
+            notes: of_time
+                .into_iter()
+                .chain(frame.notes.iter().chain(&pictures.problems).cloned())
+                .collect(),
             version: env!("CARGO_PKG_VERSION"),
             t: words,
         }

@@ -25,9 +25,10 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
     let each = |list: Vec<Members>| list.into_iter().map(one).collect::<Vec<_>>();
     let mut by_pass = each(passes(view));
     if view.costs.unit == Some(CostUnit::Ns) {
-        for (group, pass) in by_pass.iter_mut().zip(&view.frame.passes) {
+        for (at, (group, pass)) in by_pass.iter_mut().zip(&view.frame.passes).enumerate() {
             if let Some(ns) = pass.time.ns() {
-                (group.cost, group.is_rough) = (Some(ns), is_estimated(&pass.time));
+                (group.cost, group.is_rough) =
+                    (Some(ns), is_estimated(&pass.time) || view.is_pass_short(at));
             }
             group.share = group.cost.and_then(|ns| view.share_of_ns(ns));
         }
@@ -37,7 +38,10 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
     let is_rough = if view.costs.unit == Some(CostUnit::Ns) {
         let Frame { time, passes, .. } = view.frame;
         let timed = passes.iter().filter(|pass| pass.time.ns().is_some()).count();
-        time.ns().is_none() || is_estimated(time) || (1..passes.len()).contains(&timed)
+        time.ns().is_none()
+            || is_estimated(time)
+            || (1..passes.len()).contains(&timed)
+            || (0..passes.len()).any(|at| view.is_pass_short(at))
     } else {
         frame.is_rough
     };

@@ -153,10 +153,27 @@ fn a_pass_of_copies_without_a_time_is_not_free() {
     let compared = diff(&[&full.frame], &[&short.frame]);
     assert_eq!(compared.frame.verdict, CostVerdict::Unmeasured);
     assert!(compared.notes[0].contains("leaves out Upload"), "{:?}", compared.notes);
+
+    // The upload may have grown by more than the other pass gained.
+    let mut quicker = frame(GpuTime::missing("no timestamps"));
+    quicker.frame.passes[0].time = timed(200.0);
+    quicker.frame.draws[0].time = timed(150.0);
+    quicker.frame.draws[0].arguments.index_count = Some(3);
+    let verdicts = [(&full, &quicker), (&quicker, &full)]
+        .map(|(a, b)| diff(&[&a.frame], &[&b.frame]).frame.verdict);
+    assert_eq!(verdicts, [CostVerdict::Unmeasured; 2]);
+    assert_eq!(check(&full, &short)[0].outcome, CannotTell);
+
+    let mut lacks_a_copy = frame(timed(100.0));
+    let copy = |time| Transfer { time, ..Transfer::default() };
+    lacks_a_copy.frame.passes[1].transfers = vec![copy(timed(100.0)), copy(GpuTime::default())];
+    lacks_a_copy.frame.time = timed(2100.0);
+    assert_eq!(against(&lacks_a_copy, "[frame]\nms = 3").outcome, CannotTell);
+    assert!(lacks_a_copy.analyze().statistics.unwrap().is_rough);
 }
 
 #[test]
-fn estimates_alone_exceed_no_budget() {
+fn estimates_alone_neither_exceed_a_budget_nor_keep_it() {
     let mut scene = Scene::new();
     scene.pass(&[1]);
     for _ in 0..400 {
@@ -165,6 +182,8 @@ fn estimates_alone_exceed_no_budget() {
     let case = against(&scene, "[frame]\nms = 2.5");
     assert_eq!(case.outcome, CannotTell);
     assert!(case.message.contains("4 ms of it is only estimated"), "{case:?}");
+    assert_eq!(against(&scene, "[frame]\nms = 4.01").outcome, CannotTell);
+    assert_eq!(against(&scene, "[frame]\nms = 30").outcome, Passed);
     scene.draw().takes(5000.0);
     assert_eq!(against(&scene, "[frame]\nms = 2.5").outcome, Failed);
 }
@@ -177,4 +196,16 @@ fn a_negative_sum_counts_against_a_budget_as_it_is() {
         scene.draw().takes(microseconds);
     }
     assert_eq!(against(&scene, "[frame]\nms = 2.2").outcome, Passed);
+}
+
+#[test]
+fn one_estimated_frame_does_not_undo_what_the_others_measured() {
+    let mut scene = Scene::new();
+    scene.pass(&[1]);
+    scene.draw().takes(5000.0);
+    let (measured, mut guessed) = (&scene.frame, scene.frame.clone());
+    estimated(&mut guessed.draws[0]);
+    let frames = [measured, measured, &guessed].map(|frame| Budgeted { frame, categories: &[] });
+    let cases = against_budget(&Budget::parse("[frame]\nms = 1").unwrap(), &frames).unwrap();
+    assert_eq!(cases[0].outcome, Failed);
 }

@@ -112,6 +112,7 @@ impl PassRow {
             share: snapshot.share(time.gpu_ns, clocks),
             time,
             clocks,
+            is_rough: row.get("is_rough")?,
             overhead_ns: row.get("overhead_ns")?,
             notes: json_column(row, "notes")?,
         })

@@ -22,6 +22,10 @@ use crate::table::Writer;
 use crate::{Analyzed, Corrections, NewCapture, Result, SnapshotId, Store, StoreError};
 use crate::{database, ingest, schema};
 
+const PASSES: &str = "SELECT *, pass_id IN (SELECT group_id FROM statistics
+    WHERE snapshot_id = ?1 AND grouped_by = 'pass' AND is_rough) AS is_rough
+    FROM passes WHERE snapshot_id = ?1";
+
 const SNAPSHOTS: &str = "SELECT s.*, p.name AS project, v.name AS version FROM snapshots AS s
     LEFT JOIN projects AS p ON p.id = s.project_id LEFT JOIN versions AS v ON v.id = s.version_id";
 
@@ -89,12 +93,12 @@ impl Reader {
     }
 
     pub fn costliest_passes(&self, count: usize) -> Result<Vec<PassRow>> {
-        self.costliest("passes", "pass_id", count, PassRow::read)
+        self.costliest(&format!("({PASSES})"), "pass_id", count, PassRow::read)
     }
 
     /// In execution order.
     pub fn passes(&self) -> Result<Vec<PassRow>> {
-        let sql = "SELECT * FROM passes WHERE snapshot_id = ?1 ORDER BY pass_id";
+        let sql = &format!("{PASSES} ORDER BY pass_id");
         select(&self.connection, sql, [self.snapshot_id], |row| PassRow::read(row, &self.summary))
     }
 
@@ -104,7 +108,7 @@ impl Reader {
     }
 
     pub fn pass(&self, pass_id: u32) -> Result<Option<PassRow>> {
-        let sql = "SELECT * FROM passes WHERE snapshot_id = ?1 AND pass_id = ?2";
+        let sql = &format!("{PASSES} AND pass_id = ?2");
         Ok(self.rows(sql, pass_id.into(), |row| PassRow::read(row, &self.summary))?.pop())
     }
 

@@ -119,6 +119,8 @@ pub struct PassRow {
     pub time: Time,
     pub clocks: Option<Count>,
     pub share: Option<f64>,
+    /// Its cost, in the snapshot's unit, is estimated or lacks a part.
+    pub is_rough: bool,
     /// What the pass takes with no draws.
     pub overhead_ns: Option<f64>,
     pub notes: Vec<String>,
