@@ -3,7 +3,7 @@
 import { Buffer } from "node:buffer";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { csv, HOSTILE, TIMED, writePysdpFolder } from "./support/frames.js";
+import { csv, HOSTILE, importTable, TIMED, writePysdpFolder } from "./support/frames.js";
 import {
   answerWith,
   button,
@@ -22,11 +22,7 @@ const [RULER_PX, LANE_PX] = [22, 24];
 
 const ids = (page) => rows(page).locator("[role=gridcell]:first-child");
 
-async function importTimed(server) {
-  const file = join(server.scratch, "timed.csv");
-  writeFileSync(file, TIMED);
-  await server.run("import", file);
-}
+const importTimed = (server) => importTable(server, TIMED);
 
 test("a dropped file is imported, renamed, found and deleted", async ({ page, open }) => {
   await open("/");

@@ -82,3 +82,16 @@ export function writePysdpFolder(parent, moreCounters = {}) {
   }));
   return folder;
 }
+
+export async function importTable(server, text) {
+  writeFileSync(join(server.scratch, "frame.csv"), text);
+  await server.run("import", "frame.csv");
+}
+
+export const timed = (gpu_ns, at) => ({
+  api_id: at + 1,
+  pass_id: 0,
+  markers: [`Part ${at}`],
+  gpu_ns,
+  method: "ablation",
+});

@@ -24,6 +24,17 @@ const fn tool(name: &'static str, route: &'static str, shape: Shape, about: &'st
     Entry { name, route, shape, about }
 }
 
+/// For pysdp's aggregates, whose shapes have no room to say it.
+macro_rules! with_caveat {
+    ($text:literal) => {
+        concat!(
+            $text,
+            " A metric leaves out the draws that lack it, which dc_count does not, and times include \
+             estimates: is_rough in get_cost_groups says when that matters."
+        )
+    };
+}
+
 pub const TOOLS: &[Entry] = &[
     // pysdp's.
     tool(
@@ -77,25 +88,21 @@ pub const TOOLS: &[Entry] = &[
         "get_label_agg_all",
         "/api/data/label_agg_all",
         Shape::Rows,
-        "One aggregate of every metric for each category of draws. \
-         A metric leaves out the draws that lack it, which dc_count does not, and times include \
-         estimates: is_rough in get_cost_groups says when that matters.",
+        with_caveat!("One aggregate of every metric for each category of draws."),
     ),
     tool(
         "get_label_agg_multi",
         "/api/data/label_agg_multi",
         Shape::Rows,
-        "Sum, median, minimum, maximum and variance of every metric for each category of draws. \
-         A metric leaves out the draws that lack it, which dc_count does not, and times include \
-         estimates: is_rough in get_cost_groups says when that matters.",
+        with_caveat!(
+            "Sum, median, minimum, maximum and variance of every metric for each category of draws."
+        ),
     ),
     tool(
         "get_label_metrics",
         "/api/data/label_metrics",
         Shape::Rows,
-        "A summary of each category of draws, the costliest first. \
-         A metric leaves out the draws that lack it, which dc_count does not, and times include \
-         estimates: is_rough in get_cost_groups says when that matters.",
+        with_caveat!("A summary of each category of draws, the costliest first."),
     ),
     tool(
         "get_models",
