@@ -73,4 +73,6 @@ export const words = (key: string) =>
 export const size = (width?: number | null, height?: number | null) =>
   width && height ? `${width} × ${height}` : undefined;
 
+export const marked = (isRough: boolean, figure: string) => (isRough ? `≈ ${figure}` : figure);
+
 export const joined = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(" · ");

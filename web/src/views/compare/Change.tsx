@@ -1,13 +1,13 @@
 import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import type { Snapshot } from "../../api/snapshots";
-import { words } from "../../lib/format";
+import { marked, words } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 import { Facts, Panel, Section } from "../../ui/layout";
 import { Notice } from "../../ui/states";
 import { Cost } from "../../ui/values";
 import { type Comparison, signed, signedPercent, span } from "./api";
-import { isEstimated, markOf, type Row } from "./rows";
+import { isEstimated, isRough, type Row } from "./rows";
 import { Verdict } from "./Verdict";
 
 const LINE_TONES: Record<string, string> = { "+": "added", "-": "removed", "@": "faint" };
@@ -55,11 +55,11 @@ export function Change({
               !cost.gap &&
                 cost.base != null &&
                 cost.new != null &&
-                (row.places.some(isEstimated) ? "≈ " : "") + signed(cost.new - cost.base, unit),
+                marked(row.places.some(isEstimated), signed(cost.new - cost.base, unit)),
             ],
             [
               cost.is_of_pass ? "Going by its pass" : "At equal speed",
-              cost.delta == null ? words(cost.reason ?? "") : markOf(row) + signed(cost.delta, unit),
+              cost.delta == null ? words(cost.reason ?? "") : marked(isRough(row), signed(cost.delta, unit)),
             ],
             ["Left out", cost.delta != null && cost.reason],
             ["95% interval", span(cost, unit)],

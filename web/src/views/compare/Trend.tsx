@@ -3,7 +3,7 @@ import { Link } from "wouter";
 import type { Schemas } from "../../api/client";
 import type { Snapshot } from "../../api/snapshots";
 import { ticks } from "../../charts/scale";
-import { joined, plural } from "../../lib/format";
+import { joined, marked, plural } from "../../lib/format";
 import { useChoice } from "../../lib/url";
 import { useSize } from "../../lib/useSize";
 import { Select } from "../../ui/controls";
@@ -90,7 +90,7 @@ function Chart({ series: { points, unit } }: { series: Schemas["TrendSeries"] })
         <polyline points={points.map((it, at) => `${across(at)},${down(it.cost)}`).join(" ")} />
         {points.map((point, at) => {
           const { version, snapshot_ids: ids } = point;
-          const figure = (point.is_rough ? "≈ " : "") + cost(point.cost, unit);
+          const figure = marked(point.is_rough, cost(point.cost, unit));
           const said = joined(
             `${version}: ${figure}`,
             point.cost_low < point.cost_high &&

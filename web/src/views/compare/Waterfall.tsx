@@ -1,19 +1,19 @@
 import { Equal } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "../../api/client";
-import { count } from "../../lib/format";
+import { count, marked } from "../../lib/format";
 import { setParams } from "../../lib/url";
 import { Button } from "../../ui/controls";
 import { Empty } from "../../ui/states";
 import { Missing } from "../../ui/values";
 import { type Comparison, signed, span, type Unit } from "./api";
-import { isReal, type Level, markOf, type Row } from "./rows";
+import { isReal, isRough, type Level, type Row } from "./rows";
 
 const FIRST_ROWS = 14;
 
 interface Step {
   from: number;
-  mark?: string;
+  isRough?: boolean;
   cost: Partial<Schemas["CostChange"]>;
 }
 
@@ -40,7 +40,7 @@ export function Waterfall({
   const unlisted = level === "draws" ? compared.unlisted_draws : 0;
   const shown = showsAll ? rows : rows.slice(0, FIRST_ROWS);
   const starts = shown.reduce((all, row, at) => [...all, (all[at] ?? 0) + (row.cost.delta ?? 0)], [0]);
-  const steps = shown.map((row, at) => ({ ...row, from: starts[at] ?? 0, mark: markOf(row) }));
+  const steps = shown.map((row, at) => ({ ...row, from: starts[at] ?? 0, isRough: isRough(row) }));
   const sum = starts.at(-1) ?? 0;
   // It has no verdict of its own, and must not pass for noise while it holds real changes.
   const isNoise = !rows.slice(shown.length).some((it) => isReal(it.cost)) && !unlisted;
@@ -98,7 +98,7 @@ export function Waterfall({
 
 /** Hollow within the noise. The line is the 95% interval. */
 function Bar({
-  step: { from, cost, mark = "" },
+  step: { from, cost, isRough = false },
   at,
   unit,
 }: {
@@ -120,7 +120,7 @@ function Bar({
         )}
       </span>
       <span className={`number ${cost.verdict ?? "mixed"}`}>
-        {cost.delta == null ? <Missing reason={cost.reason} /> : mark + signed(cost.delta, unit)}
+        {cost.delta == null ? <Missing reason={cost.reason} /> : marked(isRough, signed(cost.delta, unit))}
       </span>
     </>
   );

@@ -31,8 +31,8 @@ export const isReal = ({ verdict }: Schemas["CostChange"]) => verdict === "slowe
 
 export const isEstimated = (place: Place) => !!place && "draw" in place && place.estimated;
 
-/** "≈ " for a change that rests on an estimate. */
-export const markOf = ({ places, cost }: Row) => (places.some(isEstimated) && !cost.is_of_pass ? "≈ " : "");
+/** Whether its `delta` rests on an estimate. */
+export const isRough = ({ places, cost }: Row) => places.some(isEstimated) && !cost.is_of_pass;
 
 /** Changes beyond the noise first. */
 export function rowsOf(compared: Comparison, level: Level): Row[] {

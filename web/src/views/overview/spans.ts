@@ -3,7 +3,7 @@
 import type { Span } from "../../charts/paintTimeline";
 import { categoryColor, NEUTRAL } from "../../lib/colors";
 import { type Costs, CostSum, type Draws, isEstimated, textAt, titleOf } from "../../lib/draws";
-import { joined, percent } from "../../lib/format";
+import { joined, marked, percent } from "../../lib/format";
 import { explorerUrl } from "../../lib/url";
 
 export interface Frame {
@@ -13,7 +13,7 @@ export interface Frame {
 }
 
 export const describe = ({ text, total }: Costs, cost: number, isRough: boolean) =>
-  joined((isRough ? "≈ " : "") + text(cost), !!total && `${percent(cost / total)} of the frame`);
+  joined(marked(isRough, text(cost)), !!total && `${percent(cost / total)} of the frame`);
 
 export class DrawSpan implements Span {
   constructor(

@@ -28,6 +28,10 @@ impl GpuTime {
     pub fn ns(&self) -> Option<f64> {
         self.estimate.map(|estimate| estimate.ns)
     }
+
+    pub fn is_estimated(&self) -> bool {
+        self.method == Some(Method::Estimated)
+    }
 }
 
 /// A time or a saving. A saving is signed: leaving out an occluder can slow a pass.

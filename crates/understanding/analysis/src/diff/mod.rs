@@ -16,7 +16,7 @@ mod speed;
 mod spike;
 mod suitability;
 
-use drawscope_capture::{Frame, Method};
+use drawscope_capture::Frame;
 
 pub use builds::{NewestBuild, newest_build};
 pub(crate) use identity::pass_name;
@@ -91,7 +91,7 @@ fn draw_rows(base: &Side<'_>, new: &Side<'_>, pairing: &Pairing) -> Vec<DrawDiff
     let moved = pairing.moved_draws();
     let place = |view: &FrameView<'_>, draw_index: usize| {
         let draw = view.draw(draw_index);
-        let is_estimated = draw.time.method == Some(Method::Estimated);
+        let is_estimated = draw.time.is_estimated();
         DrawPlace { api_id: draw.api_id(), draw_index, pass_id: draw.pass_id, is_estimated }
     };
     let row = |(from, to): (Option<usize>, Option<usize>)| {

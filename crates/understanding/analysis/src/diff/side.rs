@@ -43,6 +43,7 @@ pub struct Measures {
     pub shares: Vec<Option<Quantity>>,
 }
 
+#[derive(Default)]
 pub struct Total {
     /// If any part was measured.
     pub cost: Option<Quantity>,
@@ -192,28 +193,31 @@ impl<'a> Side<'a> {
         let known = &self.frames[frame];
         let (view, of_draws) = (&known.view, draw_costs(known, unit, 0.0));
         let of_passes = pass_costs(known, &of_draws, unit, 0.0);
-        let is_summed =
-            |at: &&usize| unit != CostUnit::Ns || view.frame.passes[**at].time.ns().is_none();
-        let (summed, timed): (Vec<&usize>, Vec<&usize>) = passes.iter().partition(is_summed);
-        let terms = summed.iter().flat_map(|at| &view.pass_draws[**at]).chain(draws);
-        let is_missed =
-            |at: &&usize| of_draws[**at].is_none() && !is_other_command(view.draw(**at));
-        let is_lost = |at: &&&usize| unit == CostUnit::Ns && view.pass_draws[***at].is_empty();
-        let estimate = |at: &usize| {
-            let time = &view.draw(*at).time;
-            time.estimate.filter(|_| unit == CostUnit::Ns && time.method == Some(Method::Estimated))
-        };
-        let estimates = terms.clone().filter_map(estimate);
-        let short = timed.iter().filter(|at| view.is_pass_short(***at)).count();
-        let timed = timed.into_iter().filter_map(|at| Some(of_passes[*at]?.0));
-        let costs: Vec<_> = timed.chain(terms.clone().filter_map(|at| of_draws[*at])).collect();
-        Total {
-            cost: (!costs.is_empty()).then(|| costs.into_iter().sum()),
-            estimated: estimates.clone().map(|it| it.ns).sum(),
-            headroom: estimates.filter_map(|it| Some(it.interval?.high_ns - it.ns)).sum(),
-            missing_draws: terms.filter(is_missed).count(),
-            missing_passes: summed.iter().filter(is_lost).count() + short,
+        let is_timed =
+            |at: &usize| unit == CostUnit::Ns && view.frame.passes[*at].time.ns().is_some();
+        let (timed, summed): (Vec<usize>, Vec<usize>) = passes.iter().copied().partition(is_timed);
+        let mut total = Total::default();
+        let mut costs = Vec::new();
+        for at in timed {
+            costs.extend(of_passes[at].map(|(cost, _)| cost));
+            total.missing_passes += usize::from(view.is_pass_short(at));
         }
+        for &at in &summed {
+            total.missing_passes +=
+                usize::from(unit == CostUnit::Ns && view.pass_draws[at].is_empty());
+        }
+        for &at in summed.iter().flat_map(|at| &view.pass_draws[*at]).chain(draws) {
+            let draw = view.draw(at);
+            costs.extend(of_draws[at]);
+            total.missing_draws += usize::from(of_draws[at].is_none() && !is_other_command(draw));
+            let is_estimated = unit == CostUnit::Ns && draw.time.is_estimated();
+            if let Some(Estimate { ns, interval, .. }) = draw.time.estimate.filter(|_| is_estimated)
+            {
+                total.estimated += ns;
+                total.headroom += interval.map_or(0.0, |it| it.high_ns - ns);
+            }
+        }
+        Total { cost: (!costs.is_empty()).then(|| costs.into_iter().sum()), ..total }
     }
 }
 

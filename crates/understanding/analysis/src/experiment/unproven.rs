@@ -2,7 +2,7 @@
 //!
 //! Saying nothing about them would pass the frame off as healthy.
 
-use drawscope_capture::{BlobSource, Method};
+use drawscope_capture::BlobSource;
 use rustc_hash::FxHashSet;
 
 use super::estimate::is_beyond_noise;
@@ -24,7 +24,7 @@ pub fn find(
     settled.extend(proven.iter().flat_map(|finding| &finding.draws));
     let mut found = Vec::new();
     for (index, draw) in view.frame.draws.iter().enumerate() {
-        let time = draw.time.estimate.filter(|_| draw.time.method != Some(Method::Estimated));
+        let time = draw.time.estimate.filter(|_| !draw.time.is_estimated());
         let Some(time) = time.filter(is_beyond_noise) else { continue };
         let is_costly = view.share_of_ns(time.ns) >= Some(limits.min_unproven_share);
         // Where there are counters, they give the cause.

@@ -1,6 +1,5 @@
 //! The report's tables: cost by group, the costliest draws, and correlations.
 
-use drawscope_capture::Method;
 use serde::Serialize;
 
 use super::charts::color;
@@ -128,7 +127,7 @@ pub fn costliest(sources: Sources<'_>) -> Vec<DrawRow> {
             range: draw
                 .time
                 .estimate
-                .filter(|_| is_timed && draw.time.method != Some(Method::Estimated))
+                .filter(|_| is_timed && !draw.time.is_estimated())
                 .and_then(range),
             share: view.costs.signed_share(&[index]).map(percent),
             method: draw.time.method.filter(|_| is_timed).map(|method| method.as_str()),

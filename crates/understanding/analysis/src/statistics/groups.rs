@@ -1,6 +1,6 @@
 //! Sorts the draws into groups and totals each.
 
-use drawscope_capture::{Draw, Frame, GpuTime, Label, Method};
+use drawscope_capture::{Draw, Frame, Label};
 
 use super::metrics::Metrics;
 use super::{Group, LabelQuality, Percentiles, Statistics, Totals};
@@ -28,7 +28,7 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
         for (at, (group, pass)) in by_pass.iter_mut().zip(&view.frame.passes).enumerate() {
             if let Some(ns) = pass.time.ns() {
                 (group.cost, group.is_rough) =
-                    (Some(ns), is_estimated(&pass.time) || view.is_pass_short(at));
+                    (Some(ns), pass.time.is_estimated() || view.is_pass_short(at));
             }
             group.share = group.cost.and_then(|ns| view.share_of_ns(ns));
         }
@@ -39,7 +39,7 @@ pub fn compute(view: &FrameView<'_>, labels: &[Label]) -> Statistics {
         let Frame { time, passes, .. } = view.frame;
         let timed = passes.iter().filter(|pass| pass.time.ns().is_some()).count();
         time.ns().is_none()
-            || is_estimated(time)
+            || time.is_estimated()
             || (1..passes.len()).contains(&timed)
             || (0..passes.len()).any(|at| view.is_pass_short(at))
     } else {
@@ -148,10 +148,6 @@ fn measure(view: &FrameView<'_>, labels: &[Label], totals: &[Totals], members: M
     }
 }
 
-fn is_estimated(time: &GpuTime) -> bool {
-    time.method == Some(Method::Estimated)
-}
-
 /// A clear or a copy without a cost is not missed.
 fn is_rough(view: &FrameView<'_>, draws: &[usize]) -> bool {
     let (mut all, mut estimated, mut is_short) = (None, 0.0, false);
@@ -161,7 +157,7 @@ fn is_rough(view: &FrameView<'_>, draws: &[usize]) -> bool {
             continue;
         };
         *all.get_or_insert(0.0) += cost;
-        if view.costs.unit == Some(CostUnit::Ns) && is_estimated(&view.draw(at).time) {
+        if view.costs.unit == Some(CostUnit::Ns) && view.draw(at).time.is_estimated() {
             estimated += cost.abs();
         }
     }

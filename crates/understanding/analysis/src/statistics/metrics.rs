@@ -1,6 +1,6 @@
 //! The distribution of each metric in each group, and how closely it follows cost.
 
-use drawscope_capture::{Draw, Frame, KnownCounter, Method, WorkCounts};
+use drawscope_capture::{Draw, Frame, KnownCounter, WorkCounts};
 
 use super::{Metric, Percentiles};
 use crate::CostUnit;
@@ -55,7 +55,7 @@ impl<'a> Metrics<'a> {
         columns.retain(|column| column.values.iter().any(|value| value.is_finite()));
         let is_timed = view.costs.unit == Some(CostUnit::Ns);
         let measured = |(cost, draw): (&Option<f64>, &Draw)| {
-            cost.filter(|_| !is_timed || draw.time.method != Some(Method::Estimated))
+            cost.filter(|_| !is_timed || !draw.time.is_estimated())
         };
         Self { costs: view.costs.draws.iter().zip(draws).map(measured).collect(), columns }
     }

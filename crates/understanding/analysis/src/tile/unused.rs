@@ -1,6 +1,6 @@
 //! Work whose result nobody sees.
 
-use drawscope_capture::{Draw, Estimate, GpuTime, Method, Pass, PassKind};
+use drawscope_capture::{Draw, Estimate, GpuTime, Pass, PassKind};
 
 use super::advise;
 use crate::CostUnit;
@@ -56,7 +56,7 @@ pub fn hidden_draws(context: Context<'_>) -> Vec<Candidate> {
 }
 
 fn measured(time: &GpuTime) -> Option<Estimate> {
-    time.estimate.filter(|_| time.method != Some(Method::Estimated))
+    time.estimate.filter(|_| !time.is_estimated())
 }
 
 /// Occlusion probes, stencil volumes and transform feedback pass no samples by design.
